@@ -1,0 +1,1 @@
+"""Prove or refute the inequality steps of theory papers."""

@@ -1,0 +1,1 @@
+"""Accepts or rejects evidence, and never searches. Trusted."""

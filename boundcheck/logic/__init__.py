@@ -1,0 +1,1 @@
+"""Terms and formulas, their domains, and exact reasoning about their values. Trusted."""

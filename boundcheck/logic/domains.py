@@ -1,0 +1,142 @@
+"""Where terms and formulas are defined."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from boundcheck.logic.formulas import negate
+from boundcheck.logic.terms import (
+    BINDERS,
+    FALSE,
+    TRUE,
+    Op,
+    Sort,
+    Term,
+    equal,
+    fresh,
+    join,
+    make,
+    substitute,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """`subterm` is defined only if `condition` holds. The condition includes any guards."""
+
+    subterm: Term
+    condition: Term
+
+
+def is_integer(term: Term) -> Term:
+    return TRUE if term.sort is Sort.INT else equal(make(Op.FLOOR, term), term)
+
+
+def own_conditions(term: Term) -> list[Term]:
+    """What the outermost operator needs, given that its arguments are defined."""
+    conditions: list[Term] = []
+    match term:
+        case Term(Op.DIV, (_, divisor)) if not _literal(divisor):
+            conditions = [make(Op.NE, divisor, 0)]
+        case Term(Op.LN | Op.LOG2 | Op.LOG10, (arg,)):
+            conditions = [arg > 0]
+        case Term(Op.SQRT, (arg,)):
+            conditions = [arg >= 0]
+        case Term(Op.POW, (base, exponent)):
+            conditions = [_power_condition(base, exponent)]
+        case Term(Op.FACTORIAL | Op.BINOM, args):
+            conditions = [need for arg in args for need in (is_integer(arg), arg >= 0)]
+        case Term(Op.SUM | Op.PRODUCT, (_, first, last, _)):
+            conditions = [is_integer(first), is_integer(last)]
+        case Term(Op.ROOT):
+            conditions = [FALSE]  # it names a witness's value, and has no place in a statement
+    return [condition for condition in conditions if condition is not TRUE]
+
+
+def _literal(term: Term) -> Fraction | None:
+    """The value of a numeral such as 3, -2 or 1/2."""
+    match term:
+        case Term(Op.NUMBER):
+            return term.value
+        case Term(Op.NEG, (inner,)) if (value := _literal(inner)) is not None:
+            return -value
+        case Term(Op.DIV, (top, bottom)):
+            numerator, denominator = _literal(top), _literal(bottom)
+            if numerator is not None and denominator:
+                return numerator / denominator
+    return None
+
+
+def _power_condition(base: Term, exponent: Term) -> Term:
+    if base.op is Op.E or (_literal(base) or 0) > 0:
+        return TRUE
+    value = _literal(exponent)
+    if value is not None and value.denominator == 1:
+        return TRUE if value >= 0 else make(Op.NE, base, 0)
+    if value is not None:
+        return base >= 0 if value > 0 else base > 0
+    if exponent.sort is Sort.INT:
+        return make(Op.OR, exponent >= 0, make(Op.NE, base, 0))
+    return make(
+        Op.OR,
+        base > 0,
+        make(Op.AND, base >= 0, exponent >= 0),
+        make(Op.AND, base < 0, is_integer(exponent)),
+    )
+
+
+def requirements(term: Term) -> list[Requirement]:
+    """All that must hold for `term` to be defined. Each may presume those before it."""
+    done: dict[Term, list[Requirement]] = {}
+
+    def visit(node: Term) -> list[Requirement]:
+        if not node.args:
+            return []
+        if node not in done:
+            own = [Requirement(node, condition) for condition in own_conditions(node)]
+            if node.op in BINDERS:
+                found = [need for limit in node.args[1:-1] for need in visit(limit)]
+                found += own + [_for_all(node, need) for need in visit(node.args[-1])]
+            else:
+                found = [
+                    _guarded(node, position, need)
+                    for position, arg in enumerate(node.args)
+                    for need in visit(arg)
+                ] + own
+            done[node] = list(dict.fromkeys(found))
+        return done[node]
+
+    return visit(term)
+
+
+def _guarded(parent: Term, position: int, need: Requirement) -> Requirement:
+    """`and`, `or`, `implies` and `if` evaluate an argument only if those before it allow."""
+    if position == 0:
+        return need
+    match parent.op:
+        case Op.AND | Op.IMPLIES:
+            guard = join(Op.AND, parent.args[:position])
+        case Op.OR:
+            guard = negate(join(Op.OR, parent.args[:position]))
+        case Op.IF:
+            guard = parent.args[0] if position == 1 else negate(parent.args[0])
+        case _:
+            return need
+    return Requirement(need.subterm, make(Op.IMPLIES, guard, need.condition))
+
+
+def _for_all(binder: Term, need: Requirement) -> Requirement:
+    bound, *limits, _ = binder.args
+    condition = need.condition
+    if limits:
+        if any(bound in limit.free for limit in limits):
+            # The index also names a free variable of a limit; the `forall` would capture it.
+            renamed = fresh(bound.name, bound.sort, binder.free | {bound})
+            bound, condition = renamed, substitute(condition, {bound: renamed})
+        in_range = make(Op.AND, limits[0] <= bound, bound <= limits[1])
+        condition = make(Op.IMPLIES, in_range, condition)
+    return Requirement(need.subterm, make(Op.FORALL, bound, condition))
+
+
+def defined(term: Term) -> Term:
+    """The formula that holds exactly where `term` is defined."""
+    return join(Op.AND, dict.fromkeys(need.condition for need in requirements(term)))

@@ -1,0 +1,327 @@
+"""Immutable terms and formulas.
+
+Terms are interned: equal terms are one object, so comparing and hashing take constant time and
+a shared subterm is stored once. Building a term never simplifies it, since that would erase its
+domain. A formula is a term of sort `BOOL`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from enum import StrEnum
+from fractions import Fraction
+from itertools import count
+from threading import Lock
+from typing import Any, Final, NoReturn, TypeAlias
+from weakref import WeakValueDictionary
+
+
+class Sort(StrEnum):
+    REAL = "real"
+    INT = "int"
+    BOOL = "bool"
+
+
+class Op(StrEnum):
+    NUMBER = "number"
+    VARIABLE = "variable"
+    APPLY = "apply"  # an unspecified total function, called `name`
+    E = "e"
+    PI = "pi"
+    ADD = "add"  # a - b is add(a, neg(b))
+    NEG = "neg"
+    MUL = "mul"
+    DIV = "div"
+    POW = "pow"
+    SQRT = "sqrt"
+    EXP = "exp"
+    LN = "ln"
+    LOG2 = "log2"
+    LOG10 = "log10"
+    ABS = "abs"
+    MAX = "max"
+    MIN = "min"
+    FLOOR = "floor"
+    CEIL = "ceil"
+    SIN = "sin"
+    COS = "cos"
+    SINH = "sinh"
+    COSH = "cosh"
+    TANH = "tanh"
+    FACTORIAL = "factorial"
+    BINOM = "binom"
+    ROOT = "root"  # root(k, c0, ..., cn): the k-th least real root of c0 + ... + cn*x^n, from 1
+    IF = "if"  # if(condition, then, otherwise), of numbers
+    SUM = "sum"  # sum(index, first, last, body)
+    PRODUCT = "product"
+    TRUE = "true"
+    FALSE = "false"
+    LT = "<"
+    LE = "<="
+    EQ = "="
+    NE = "!="
+    GE = ">="
+    GT = ">"
+    NOT = "not"
+    AND = "and"
+    OR = "or"
+    IMPLIES = "implies"
+    FORALL = "forall"  # forall(variable, body)
+    EXISTS = "exists"
+
+
+COMPARISONS: Final = frozenset({Op.LT, Op.LE, Op.EQ, Op.NE, Op.GE, Op.GT})
+CONNECTIVES: Final = frozenset({Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES})
+QUANTIFIERS: Final = frozenset({Op.FORALL, Op.EXISTS})
+# A binder's first argument is its variable, which is bound in the last argument alone.
+BINDERS: Final = QUANTIFIERS | {Op.SUM, Op.PRODUCT}
+VARIADIC: Final = frozenset({Op.ADD, Op.MUL, Op.MAX, Op.MIN, Op.AND, Op.OR, Op.ROOT})
+
+_FORMULAS: Final = COMPARISONS | CONNECTIVES | QUANTIFIERS
+_KEEP_INTEGERS: Final = frozenset({Op.ADD, Op.NEG, Op.MUL, Op.ABS, Op.MAX, Op.MIN})
+_GIVE_INTEGERS: Final = frozenset({Op.FLOOR, Op.CEIL, Op.FACTORIAL, Op.BINOM})
+_ARITY: Final = {
+    **dict.fromkeys(set(Op) - VARIADIC - {Op.NUMBER, Op.VARIABLE, Op.APPLY}, 1),
+    **dict.fromkeys([Op.E, Op.PI, Op.TRUE, Op.FALSE], 0),
+    **dict.fromkeys([Op.DIV, Op.POW, Op.BINOM, Op.IMPLIES, *COMPARISONS, *QUANTIFIERS], 2),
+    Op.IF: 3,
+    Op.SUM: 4,
+    Op.PRODUCT: 4,
+}
+
+Operand: TypeAlias = "Term | int | Fraction"
+
+
+class Term:
+    """One node. Make it with `number`, `variable`, `apply`, `make` or the arithmetic operators.
+
+    `sort` is `INT` where the syntax alone shows an integer. `size` counts nodes as if nothing
+    were shared, and `free` holds the free variables.
+    """
+
+    __slots__ = ("__weakref__", "args", "depth", "free", "name", "op", "size", "sort", "value")
+    __match_args__ = ("op", "args")
+
+    op: Op
+    args: tuple[Term, ...]
+    sort: Sort
+    name: str  # of a variable or an applied function
+    value: Fraction  # of a number
+    free: frozenset[Term]
+    depth: int
+    size: int
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("terms are immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _intern, (self.op, self.args, self.sort, self.name, self.value)
+
+    def __repr__(self) -> str:
+        if self.op is Op.NUMBER:
+            return str(self.value)
+        head = self.name or self.op.value
+        return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
+
+    def __add__(self, other: Operand) -> Term:
+        return make(Op.ADD, self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return make(Op.ADD, other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return make(Op.ADD, self, make(Op.NEG, other))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return make(Op.ADD, other, -self)
+
+    def __neg__(self) -> Term:
+        return make(Op.NEG, self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return make(Op.MUL, self, other)
+
+    def __rmul__(self, other: Operand) -> Term:
+        return make(Op.MUL, other, self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return make(Op.DIV, self, other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return make(Op.DIV, other, self)
+
+    def __pow__(self, other: Operand) -> Term:
+        return make(Op.POW, self, other)
+
+    def __rpow__(self, other: Operand) -> Term:
+        return make(Op.POW, other, self)
+
+    def __lt__(self, other: Operand) -> Term:
+        return make(Op.LT, self, other)
+
+    def __le__(self, other: Operand) -> Term:
+        return make(Op.LE, self, other)
+
+    def __gt__(self, other: Operand) -> Term:
+        return make(Op.GT, self, other)
+
+    def __ge__(self, other: Operand) -> Term:
+        return make(Op.GE, self, other)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value in Python")
+
+
+_NO_VALUE: Final = Fraction(0)
+_interned: Final[WeakValueDictionary[tuple[object, ...], Term]] = WeakValueDictionary()
+_interning: Final = Lock()
+
+
+def _intern(
+    op: Op, args: tuple[Term, ...], sort: Sort, name: str = "", value: Fraction = _NO_VALUE
+) -> Term:
+    key = (op, args, sort, name, value.numerator, value.denominator)
+    if (term := _interned.get(key)) is not None:
+        return term
+    term = Term()
+    free: frozenset[Term] = frozenset([term] if op is Op.VARIABLE else [])
+    if op in BINDERS:
+        free = (args[-1].free - {args[0]}).union(*[arg.free for arg in args[1:-1]])
+    elif args:
+        free = args[0].free if len(args) == 1 else free.union(*[arg.free for arg in args])
+    assign = object.__setattr__
+    assign(term, "op", op)
+    assign(term, "args", args)
+    assign(term, "sort", sort)
+    assign(term, "name", name)
+    assign(term, "value", value)
+    assign(term, "free", free)
+    assign(term, "depth", 1 + max([arg.depth for arg in args], default=0))
+    assign(term, "size", 1 + sum([arg.size for arg in args]))
+    with _interning:
+        return _interned.setdefault(key, term)
+
+
+def number(value: int | Fraction) -> Term:
+    if not isinstance(value, int | Fraction):
+        raise TypeError(f"numbers are exact, and {value!r} is not")
+    sort = Sort.INT if value.denominator == 1 else Sort.REAL
+    return _intern(Op.NUMBER, (), sort, value=Fraction(value))
+
+
+def variable(name: str, sort: Sort = Sort.REAL) -> Term:
+    return _intern(Op.VARIABLE, (), sort, name)
+
+
+def apply(name: str, args: Iterable[Term], sort: Sort = Sort.REAL) -> Term:
+    """The unspecified function `name`, whose values have this sort, at these arguments."""
+    return _intern(Op.APPLY, tuple(args), sort, name)
+
+
+def make(op: Op, *operands: Operand) -> Term:
+    """Apply an operator. Raises `ValueError` if the operands' number or sorts are wrong."""
+    args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+    if len(args) < 2 if op in VARIADIC else len(args) != _ARITY.get(op):
+        raise ValueError(f"{op} cannot take {len(args)} arguments")
+    if op in BINDERS and args[0].op is not Op.VARIABLE:
+        raise ValueError(f"{op} must bind a variable")
+    if op in (Op.SUM, Op.PRODUCT) and args[0].sort is not Sort.INT:
+        raise ValueError(f"the index of a {op} must be an integer")
+    for position, arg in enumerate(args):
+        if op in QUANTIFIERS and position == 0:
+            continue
+        needs_formula = op in CONNECTIVES or op in QUANTIFIERS or (op is Op.IF and position == 0)
+        if (arg.sort is Sort.BOOL) != needs_formula:
+            raise ValueError(f"{op} needs {'a formula' if needs_formula else 'a number'}")
+    return _intern(op, args, _sort_of(op, args))
+
+
+def _sort_of(op: Op, args: tuple[Term, ...]) -> Sort:
+    if op in _FORMULAS:
+        return Sort.BOOL
+    if op in _KEEP_INTEGERS or op is Op.IF:
+        integer = all(arg.sort is not Sort.REAL for arg in args)
+    elif op is Op.POW:
+        natural = args[1].op is Op.NUMBER and args[1].sort is Sort.INT and args[1].value >= 0
+        integer = natural and args[0].sort is Sort.INT
+    else:
+        integer = op in _GIVE_INTEGERS
+    return Sort.INT if integer else Sort.REAL
+
+
+ZERO: Final = number(0)
+ONE: Final = number(1)
+E: Final = make(Op.E)
+PI: Final = make(Op.PI)
+TRUE: Final = make(Op.TRUE)
+FALSE: Final = make(Op.FALSE)
+_IDENTITY: Final = {Op.ADD: ZERO, Op.MUL: ONE, Op.AND: TRUE, Op.OR: FALSE}
+
+
+def join(op: Op, parts: Iterable[Term]) -> Term:
+    """A sum, product, conjunction, disjunction, maximum or minimum of any number of parts."""
+    args = list(parts)
+    if not args:
+        return _IDENTITY[op]
+    return args[0] if len(args) == 1 else make(op, *args)
+
+
+def equal(left: Operand, right: Operand) -> Term:
+    return make(Op.EQ, left, right)
+
+
+def with_args(term: Term, args: Iterable[Term]) -> Term:
+    """The same operator or function at other arguments."""
+    if term.op is Op.APPLY:
+        return apply(term.name, args, term.sort)
+    return make(term.op, *args) if term.args else term
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, left to right, and every argument before its parent."""
+    seen: set[Term] = set()
+    stack = [(term, False) for term in reversed(terms)]
+    while stack:
+        term, finished = stack.pop()
+        if finished:
+            yield term
+        elif term not in seen:
+            seen.add(term)
+            stack.append((term, True))
+            stack.extend((arg, False) for arg in reversed(term.args))
+
+
+def variables_of(*terms: Term) -> list[Term]:
+    """The free variables, in order of first appearance."""
+    free = frozenset[Term]().union(*(term.free for term in terms))
+    return [term for term in subterms(*terms) if term in free]
+
+
+def fresh(stem: str, sort: Sort, taken: Collection[Term]) -> Term:
+    """A variable whose name none of the `taken` variables has."""
+    names = {term.name for term in taken}
+    candidates = (f"{stem}{index or ''}" for index in count())
+    return variable(next(name for name in candidates if name not in names), sort)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free variables all at once, renaming bound ones so that nothing is captured."""
+    done: dict[Term, Term] = dict(values)
+
+    def visit(node: Term) -> Term:
+        if node.free.isdisjoint(values):
+            return node
+        if node not in done:
+            rebuilt = under_binder(node) if node.op in BINDERS else map(visit, node.args)
+            done[node] = with_args(node, rebuilt)
+        return done[node]
+
+    def under_binder(node: Term) -> list[Term]:
+        bound, *limits, body = node.args
+        inner = {name: values[name] for name in body.free - {bound} if name in values}
+        incoming = frozenset[Term]().union(*(value.free for value in inner.values()))
+        if any(name.name == bound.name for name in incoming):
+            inner[bound] = fresh(bound.name, bound.sort, incoming | body.free)
+        return [inner.get(bound, bound), *map(visit, limits), substitute(body, inner)]
+
+    return visit(term)

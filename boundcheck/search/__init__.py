@@ -1,0 +1,1 @@
+"""Looks for proofs and counterexamples. Returns plain data, and is not trusted."""

@@ -1,0 +1,1 @@
+"""The bundled papers, as `.bound` files."""
