@@ -1,0 +1,1 @@
+"""Readers of `.bound` files, SMT-LIB and SymPy, which all give one document model."""
