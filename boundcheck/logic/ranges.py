@@ -1,0 +1,103 @@
+"""Enclosures of polynomials, from bounds on their parts."""
+
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from typing import Final
+
+from flint import arb, fmpq
+
+from boundcheck.logic import intervals
+from boundcheck.logic.factoring import primitive
+from boundcheck.logic.intervals import REALS, Interval, point
+from boundcheck.logic.polynomials import GROUP, PRIME, UNIT, Atom, Exponent, Monomial, Poly
+from boundcheck.logic.terms import Op, Sort
+
+_ONE: Final = point(fmpq(1))
+
+
+@lru_cache(maxsize=1 << 14)
+def shape(poly: Poly) -> tuple[fmpq, Poly]:
+    """A scale, and the primitive polynomial that it multiplies in `poly` less its constant."""
+    return primitive(Poly({part: c for part, c in poly.terms.items() if part is not UNIT}))
+
+
+class Ranges:
+    """Interval evaluation, given an interval for some `shape`s."""
+
+    def __init__(self, bounds: Mapping[Poly, Interval]) -> None:
+        self._bounds = bounds
+        self._atoms: dict[Atom, Interval] = {}
+        self._monomials: dict[Monomial, Interval] = {UNIT: _ONE}
+
+    def of(self, poly: Poly) -> Interval:
+        if (value := poly.rational) is not None:
+            return point(value)
+        parts = [self.of_monomial(part).scaled(c) for part, c in poly.terms.items()]
+        natural = reduce(Interval.__add__, parts)
+        scale, key = shape(poly)
+        if (known := self._bounds.get(key)) is None:
+            return natural
+        known = known.scaled(scale)
+        return natural & (known + point(poly.constant) if poly.constant else known)
+
+    def of_monomial(self, part: Monomial) -> Interval:
+        if (found := self._monomials.get(part)) is None:
+            found = self.of_powers(part.powers) if part.free else _of_constant(part)
+            self._monomials[part] = found
+        return found
+
+    def of_powers(self, powers: Mapping[Atom, Exponent]) -> Interval:
+        factors = [self.of_atom(base) ** power for base, power in powers.items()]
+        return reduce(Interval.__mul__, factors) if factors else _ONE
+
+    def of_atom(self, base: Atom) -> Interval:
+        if (found := self._atoms.get(base)) is None:
+            found = _image(base, [self.of(arg) for arg in base.args])
+            if base.op not in (GROUP, PRIME):
+                found &= self._bounds.get(base.poly, REALS)
+            if base.sort is Sort.INT:
+                found = _whole(found)
+            self._atoms[base] = found
+        return found
+
+
+@lru_cache(maxsize=1 << 12)
+def _of_constant(part: Monomial) -> Interval:
+    return Ranges({}).of_powers(part.powers)
+
+
+def _whole(interval: Interval) -> Interval:
+    """The least interval that has the same integers."""
+    high, low = interval.floor().high, (-interval).floor().high
+    return Interval(None if low is None else -low, high, nonzero=interval.nonzero)
+
+
+def _image(base: Atom, args: list[Interval]) -> Interval:
+    match base.op:
+        case Op.ADD | Op.NUMBER:
+            return args[0]
+        case Op.PI:
+            return intervals.PI
+        case Op.EXP:
+            return args[0].exp()
+        case Op.LN if args[0].positive:
+            return args[0].ln()
+        case Op.ABS:
+            return abs(args[0])
+        case Op.MAX:
+            return reduce(Interval.maximum, args)
+        case Op.MIN:
+            return -reduce(Interval.maximum, [-arg for arg in args])
+        case Op.FLOOR:
+            return args[0].floor()
+        case Op.CEIL:
+            return -(-args[0]).floor()
+        case Op.SIN:
+            return args[0].wave(arb.sin)
+        case Op.COS:
+            return args[0].wave(arb.cos)
+        case Op.FACTORIAL:
+            return Interval(fmpq(1), None)
+        case Op.BINOM:
+            return intervals.NONNEGATIVE
+    return REALS

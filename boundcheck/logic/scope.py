@@ -1,0 +1,192 @@
+"""A set of facts, and the signs and normal forms that are evident from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final
+
+from flint import fmpq
+
+from boundcheck.logic.factoring import factor
+from boundcheck.logic.formulas import conjuncts, negate
+from boundcheck.logic.intervals import NONNEGATIVE, NONZERO, POSITIVE, REALS, Interval, point
+from boundcheck.logic.normal import Normaliser
+from boundcheck.logic.polynomials import Poly, TooLarge, power_product
+from boundcheck.logic.ranges import Ranges, shape
+from boundcheck.logic.terms import COMPARISONS, Op, Term
+
+# Where a comparison puts the difference of its sides: the greater less the smaller.
+_DIFFERENCES: Final = {
+    Op.LT: POSITIVE,
+    Op.GT: POSITIVE,
+    Op.LE: NONNEGATIVE,
+    Op.GE: NONNEGATIVE,
+    Op.EQ: point(fmpq(0)),
+    Op.NE: NONZERO,
+}
+
+
+class Scope(Normaliser):
+    """Facts that hold together. Adding some makes a new scope, and leaves this one as it was."""
+
+    def __init__(self, parent: Scope | None = None) -> None:
+        self.parent = parent
+        self.facts: dict[Term, None] = dict(parent.facts) if parent else {}
+        self.variables: frozenset[Term] = parent.variables if parent else frozenset()
+        self.values: dict[Term, Term] = dict(parent.values) if parent else {}
+        self._bounds: dict[Poly, Interval] = dict(parent._bounds) if parent else {}
+        self._nonzero: set[Poly] = set(parent._nonzero) if parent else set()
+        # Facts and normal forms that more knowledge could not improve are not worked out again.
+        self._doubtful: list[Term] = parent._doubtful if parent else []
+        self._settled: dict[Term, Poly] = dict(parent._settled) if parent else {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self.ranges = Ranges(self._bounds)
+        self._unsettled: dict[Term, Poly] = {}
+        self._enclosures: dict[Poly, Interval] = {}
+
+    def assume(self, *formulas: Term) -> Scope:
+        new = [part for whole in formulas for part in conjuncts(whole) if part not in self.facts]
+        if not new:
+            return self
+        child = Scope(self)
+        child.facts.update(dict.fromkeys(new))
+        child.variables = self.variables.union(*(fact.free for fact in new))
+        child._learn([*new, *self._doubtful])
+        return child
+
+    def substitute(self, variable: Term, value: Term) -> Scope:
+        """A scope that writes `value` for `variable`. The caller has shown that they are equal."""
+        child = Scope(self)
+        child.values[variable] = value
+        child.variables = self.variables | value.free | {variable}
+        child._settled = {t: form for t, form in self._settled.items() if not t.free}
+        child._learn(self.facts)
+        return child
+
+    def normal(self, term: Term) -> Poly:
+        if (found := self._settled.get(term)) is not None:
+            return found
+        if (found := self._unsettled.get(term)) is not None:
+            self.doubts += 1
+            return found
+        before = self.doubts
+        found = self.normal(self.values[term]) if term in self.values else self._rewrite(term)
+        (self._settled if self.doubts == before else self._unsettled)[term] = found
+        return found
+
+    def difference(self, comparison: Term) -> Poly:
+        """The side that is said to be greater, less the other."""
+        left, right = map(self.normal, comparison.args)
+        return right - left if comparison.op in (Op.LT, Op.LE) else left - right
+
+    def range(self, poly: Poly) -> Interval:
+        """An enclosure of `poly` wherever the facts hold."""
+        if (found := self._enclosures.get(poly)) is None:
+            found = self.ranges.of(poly)
+            if poly in self._nonzero:
+                found &= NONZERO
+            self._enclosures[poly] = found
+            if not found.sign and poly.rational is None:
+                found = self._enclosures[poly] = found & self._range_of_factors(poly)
+        return found
+
+    def _range_of_factors(self, poly: Poly) -> Interval:
+        coefficient, powers = factor(poly)
+        found = point(coefficient)
+        for base, power in powers.items():
+            found *= self.range(base.poly) ** power
+        if not found.sign and len(powers) > 1:
+            doubts = self.doubts
+            _, rest = self.undecided_part(poly)
+            self.doubts = doubts
+            known = self.ranges.of(rest.expanded())
+            found &= POSITIVE * known
+        return found
+
+    def signs_of(self, term: Term) -> frozenset[int]:
+        """The signs that the term may have, as far as is evident."""
+        try:
+            known = self.range(self.normal(term))
+        except TooLarge:
+            known = REALS
+        excluded = {-1: known.nonnegative, 0: known.nonzero, 1: known.nonpositive}
+        return frozenset(sign for sign, impossible in excluded.items() if not impossible)
+
+    def truth(self, formula: Term) -> bool | None:
+        """Whether the formula evidently holds, evidently fails, or neither."""
+        if self.evident(formula):
+            return True
+        return False if self.evident(negate(formula)) else None
+
+    def evident(self, formula: Term) -> bool:
+        if formula in self.facts:
+            return True
+        match formula:
+            case Term(Op.TRUE):
+                return True
+            case Term(Op.AND, parts):
+                return all(map(self.evident, parts))
+            case Term(Op.OR, parts):
+                return any(map(self.evident, parts))
+            case Term(Op.IMPLIES, (condition, result)):
+                return self.evident(result) or self.evident(negate(condition))
+            case Term(Op.NOT, (inner,)) if (opposite := negate(inner)) is not formula:
+                return self.evident(opposite)
+            case Term(op) if op in COMPARISONS:
+                return within(self.range(self.difference(formula)), op)
+        return False
+
+    def _learn(self, facts: Iterable[Term]) -> None:
+        """Record what comparisons say about ranges. Short ones go first: they give the signs."""
+        self._doubtful = []
+        for fact in sorted(dict.fromkeys(facts), key=lambda fact: fact.size):
+            if fact.op in COMPARISONS:
+                before = self.doubts
+                try:
+                    self._learn_comparison(self.difference(fact), _DIFFERENCES[fact.op])
+                except TooLarge:
+                    continue
+                if self.doubts > before:
+                    self._doubtful.append(fact)
+
+    def _learn_comparison(self, poly: Poly, known: Interval) -> None:
+        if poly.rational is not None:
+            return
+        news = [(poly, known)]
+        coefficient, powers = factor(poly)
+        if known.nonzero:
+            news += [(base.poly, NONZERO) for base in powers]
+        if coefficient and len(powers) == 1 and next(iter(powers.values())) == 1:
+            news.append((power_product(powers), known.scaled(1 / coefficient)))
+        elif coefficient and not within(self.range(poly), Op.GT):
+            # Dividing by positive factors leaves the sign as it is.
+            _, (coefficient, rest) = self.undecided_part(poly)
+            if len(rest) == 1 and (power := next(iter(rest.values()))) % 2 == 1:
+                rest = dict.fromkeys(rest, 1 if power > 0 else power)
+            self.doubts += len(rest) > 1
+            news.append((power_product(rest) * coefficient, known))
+        for part, interval in news:
+            self._record(part, interval)
+        self._forget()
+
+    def _record(self, poly: Poly, known: Interval) -> None:
+        if poly.rational is None:
+            if known.nonzero:
+                self._nonzero |= {poly, -poly}
+            scale, key = shape(poly)
+            shifted = known + point(-poly.constant) if poly.constant else known
+            self._bounds[key] = self._bounds.get(key, REALS) & shifted.scaled(1 / scale)
+
+
+def within(difference: Interval, comparison: Op) -> bool:
+    """Whether a comparison holds, given an enclosure of its `Scope.difference`."""
+    match comparison:
+        case Op.LT | Op.GT:
+            return difference.positive
+        case Op.LE | Op.GE:
+            return difference.nonnegative
+        case Op.EQ:
+            return difference.nonnegative and difference.nonpositive
+    return difference.nonzero
