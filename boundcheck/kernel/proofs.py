@@ -136,8 +136,8 @@ class Cut:
 class Subdivision:
     """On each piece of the variables' ranges, an enclosure shows the claim or excludes a fact.
 
-    A leaf of `pieces` is the order of the Taylor form that shows the claim, or -1 - i where
-    `facts[i]` is excluded.
+    A leaf of `pieces` is the order of the Taylor form that shows the claim, or -i where
+    the i-th fact, from 1, is excluded.
     """
 
     claim: Term

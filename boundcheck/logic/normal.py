@@ -10,9 +10,10 @@ otherwise the term stays an atom.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
+from math import factorial
 from typing import Final
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from boundcheck.logic.factoring import (
     Product,
@@ -83,16 +84,11 @@ class Normaliser(ABC):
         if op in (Op.VARIABLE, Op.IF, Op.ROOT) or op in BINDERS:
             self.doubts += op is Op.IF
             return atom(op, sort=term.sort, term=term).poly
-        if op is Op.DIV:
-            return self.normal(term.args[0]) * self._inverse_of(term.args[1])
         args = [self.normal(arg) for arg in term.args]
         if op is Op.APPLY:
             self.doubts += 1
             return atom(op, *map(reduced, args), name=term.name, sort=term.sort).poly
         return self.call(op, *args)
-
-    def _inverse_of(self, term: Term) -> Poly:
-        return self.power(self.normal(term), lift(-1))
 
     def call(self, op: Op, *args: Poly) -> Poly:
         """The normal form of an operator at normal arguments."""
@@ -103,6 +99,8 @@ class Normaliser(ABC):
                 return -args[0]
             case Op.MUL:
                 return product(args)
+            case Op.DIV:
+                return self.divide(*args)
             case Op.POW:
                 return self.power(*args)
             case Op.SQRT:
@@ -283,7 +281,7 @@ class Normaliser(ABC):
     def _factorial(self, poly: Poly) -> Poly:
         value = poly.rational
         if value is not None and value.q == 1 and 0 <= value <= _MAX_FACTORIAL:
-            return lift(fmpq(fmpz.fac_ui(int(value.p))))
+            return lift(fmpq(factorial(int(value.p))))
         shift = poly.constant
         if is_integer(poly) and 0 < shift <= _MAX_UNROLLED and self.range(poly).positive:
             return poly * self._factorial(poly - 1)

@@ -34,7 +34,7 @@ class Scope(Normaliser):
         self.facts: dict[Term, None] = dict(parent.facts) if parent else {}
         self.variables: frozenset[Term] = parent.variables if parent else frozenset()
         self.values: dict[Term, Term] = dict(parent.values) if parent else {}
-        self._bounds: dict[Poly, Interval] = dict(parent._bounds) if parent else {}
+        self.bounds: dict[Poly, Interval] = dict(parent.bounds) if parent else {}
         self._nonzero: set[Poly] = set(parent._nonzero) if parent else set()
         # Facts and normal forms that more knowledge could not improve are not worked out again.
         self._doubtful: list[Term] = parent._doubtful if parent else []
@@ -42,7 +42,7 @@ class Scope(Normaliser):
         self._forget()
 
     def _forget(self) -> None:
-        self.ranges = Ranges(self._bounds)
+        self.ranges = Ranges(self.bounds)
         self._unsettled: dict[Term, Poly] = {}
         self._enclosures: dict[Poly, Interval] = {}
 
@@ -163,8 +163,8 @@ class Scope(Normaliser):
         elif coefficient and not within(self.range(poly), Op.GT):
             # Dividing by positive factors leaves the sign as it is.
             _, (coefficient, rest) = self.undecided_part(poly)
-            if len(rest) == 1 and (power := next(iter(rest.values()))) % 2 == 1:
-                rest = dict.fromkeys(rest, 1 if power > 0 else power)
+            if len(rest) == 1 and next(iter(rest.values())) % 2 == 1:
+                rest = dict.fromkeys(rest, 1)
             self.doubts += len(rest) > 1
             news.append((power_product(rest) * coefficient, known))
         for part, interval in news:
@@ -177,7 +177,7 @@ class Scope(Normaliser):
                 self._nonzero |= {poly, -poly}
             scale, key = shape(poly)
             shifted = known + point(-poly.constant) if poly.constant else known
-            self._bounds[key] = self._bounds.get(key, REALS) & shifted.scaled(1 / scale)
+            self.bounds[key] = self.bounds.get(key, REALS) & shifted.scaled(1 / scale)
 
 
 def within(difference: Interval, comparison: Op) -> bool:
