@@ -1,0 +1,288 @@
+"""Syntax trees to terms: names are resolved, and definitions are substituted."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple, TypeAlias, assert_never
+
+from boundcheck.language import limits
+from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
+from boundcheck.language.document import Definition, Link
+from boundcheck.language.names import CONSTANTS, FUNCTIONS, as_product, did_you_mean
+from boundcheck.language.source import Source
+from boundcheck.language.syntax import Call, Chain, Located, Name, Node, Number, Operation
+from boundcheck.language.tokens import HINT_WORDS, on_one_line
+from boundcheck.logic.terms import (
+    CONNECTIVES,
+    VARIADIC,
+    Op,
+    Sort,
+    Term,
+    apply,
+    make,
+    number,
+    substitute,
+    variable,
+)
+
+_NO_CONSTS: Final = frozenset[str]()
+_MOST_ERRORS_IN_A_FORMULA: Final = 10
+
+
+class Meaning(NamedTuple):
+    """A term, the same in the author's notation, and the constants that it depends on."""
+
+    term: Term
+    written: Term
+    consts: frozenset[str] = _NO_CONSTS
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    term: Term
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Spoiled:
+    """A name whose definition has an error."""
+
+    span: Span
+
+
+Binding: TypeAlias = Variable | Definition | Spoiled
+
+
+@dataclass(slots=True)
+class Expansions:
+    """The applications of definitions in one document, which share one limit."""
+
+    done: dict[tuple[Term, ...], Term] = field(default_factory=dict)
+    copied: int = 0
+
+    def apply(self, definition: Definition, args: Sequence[Term], span: Span) -> Term:
+        key = (definition.value, *definition.parameters, *args)
+        if key not in self.done:
+            self.copied += definition.value.size
+            if self.copied > limits.EXPANSION:
+                raise limits.too_large(span)
+            values = dict(zip(definition.parameters, args, strict=True))
+            self.done[key] = substitute(definition.value, values)
+        return self.done[key]
+
+
+@dataclass(slots=True)
+class Namespace:
+    """The names in force at a place in a source. `log` is what that function means there."""
+
+    source: Source
+    names: ChainMap[str, Binding] = field(default_factory=ChainMap)
+    expansions: Expansions = field(default_factory=Expansions)
+    log: Op = Op.LN
+
+    def inner(self, source: Source | None = None) -> Namespace:
+        return Namespace(source or self.source, self.names.new_child(), self.expansions, self.log)
+
+    def span(self, node: Located) -> Span:
+        return self.source.span(node.start, node.end)
+
+    def text(self, node: Located) -> str:
+        return on_one_line(self.source.text[node.start : node.end])
+
+    def require_new(self, name: Name, *, may_shadow: bool = False) -> None:
+        if name.name in CONSTANTS or name.name in FUNCTIONS:
+            kind = "constant" if name.name in CONSTANTS else "function"
+            message = f"`{name.name}` is a built-in {kind}, and cannot be declared"
+            raise error(self.span(name), message, f"choose another name, such as `{name.name}_0`")
+        if earlier := (self.names.maps[0] if may_shadow else self.names).get(name.name):
+            message = f"`{name.name}` is already declared, at {earlier.span}"
+            raise error(self.span(name), message, "choose another name")
+
+    def declare(self, name: Name, sort: Sort, *, may_shadow: bool = False) -> Term:
+        self.require_new(name, may_shadow=may_shadow)
+        term = variable(name.name, sort)
+        self.names[name.name] = Variable(term, self.span(name))
+        return term
+
+    def spoil(self, names: Iterable[str], span: Span) -> None:
+        for name in names:
+            self.names.setdefault(name, Spoiled(span))
+
+    def meaning(self, node: Node) -> Meaning:
+        """Of a formula or a term."""
+        return _Elaboration(self).visit(node, 1)
+
+    def term(self, node: Node) -> Meaning:
+        return self.of_sort(node, self.meaning(node), formula=False)
+
+    def formula(self, node: Node) -> Meaning:
+        return self.of_sort(node, self.meaning(node), formula=True)
+
+    def links(self, node: Node) -> list[Link]:
+        """A chain's comparisons, or else the one formula."""
+        parts: Sequence[Node] = node.links if isinstance(node, Chain) else [node]
+        links = []
+        for part, meaning in zip(parts, _Elaboration(self).each(parts, 1), strict=True):
+            term, written, consts = self.of_sort(part, meaning, formula=True)
+            links.append(Link(term, written, self.text(part), self._link_span(node, part), consts))
+        return links
+
+    def _link_span(self, whole: Node, link: Node) -> Span:
+        """A link of a chain that runs over several lines is placed on its right side's line."""
+        span = self.span(link)
+        if isinstance(whole, Chain) and isinstance(link, Operation):
+            right = self.span(link.args[1])
+            return right if right.line != span.line else span
+        return span
+
+    def of_sort(self, node: Node, meaning: Meaning, *, formula: bool) -> Meaning:
+        if (meaning.term.sort is Sort.BOOL) == formula:
+            return meaning
+        if formula:
+            hint = "compare it with something, as in `x >= 0`"
+            raise error(self.span(node), "expected a formula, but this is a number", hint)
+        hint = "for an indicator, write `(if x > 0 then 1 else 0)`"
+        raise error(self.span(node), "expected a number, but this is a formula", hint)
+
+
+class _Elaboration:
+    """One pass over one tree."""
+
+    def __init__(self, namespace: Namespace) -> None:
+        self._namespace = namespace
+        self._done: dict[Node, Meaning | InputError] = {}  # the links of a chain share nodes
+
+    def visit(self, node: Node, depth: int) -> Meaning:
+        if depth > limits.TERM_DEPTH:
+            raise limits.too_deep(self._namespace.span(node))
+        match node:
+            case Name():
+                return self._name(node)
+            case Number():
+                term = number(node.value)
+                return Meaning(term, term)
+            case Operation():
+                meaning = self._operation(node.op, node.args, self.each(node.args, depth + 1))
+            case Chain():
+                meaning = self._operation(Op.AND, node.links, self.each(node.links, depth + 1))
+            case Call():
+                meaning = self._call(node, depth + 1)
+            case _:
+                assert_never(node)
+        if meaning.term.depth > limits.TERM_DEPTH or meaning.term.size > limits.TERM_SIZE:
+            limits.within_limits(meaning.term, self._namespace.span(node))
+        return meaning
+
+    def each(self, nodes: Sequence[Node], depth: int) -> list[Meaning]:
+        """Goes on after an error, so that one run names every unknown name in a formula."""
+        meanings: list[Meaning] = []
+        faults: dict[str, Diagnostic] = {}
+        for node in nodes:
+            if (outcome := self._done.get(node)) is None:
+                try:
+                    outcome = self.visit(node, depth)
+                except InputError as fault:
+                    outcome = fault
+                self._done[node] = outcome
+            if isinstance(outcome, Meaning):
+                meanings.append(outcome)
+                continue
+            for diagnostic in outcome.diagnostics:
+                faults.setdefault(diagnostic.message, diagnostic)
+            if len(faults) >= _MOST_ERRORS_IN_A_FORMULA:
+                break
+        if faults:
+            raise InputError(faults.values())
+        return meanings
+
+    def _operation(self, op: Op, nodes: Sequence[Node], args: list[Meaning]) -> Meaning:
+        for position, (node, arg) in enumerate(zip(nodes, args, strict=True)):
+            formula = op in CONNECTIVES or (op is Op.IF and position == 0)
+            self._namespace.of_sort(node, arg, formula=formula)
+        term = make(op, *[arg.term for arg in args])
+        if all(arg.written is arg.term for arg in args):
+            return Meaning(term, term)
+        return Meaning(term, make(op, *[arg.written for arg in args]), _consts_of(args))
+
+    def _name(self, name: Name) -> Meaning:
+        if name.name in CONSTANTS:
+            return Meaning(CONSTANTS[name.name], CONSTANTS[name.name])
+        binding = self._lookup(name, called=False)
+        if isinstance(binding, Variable):
+            return Meaning(binding.term, binding.term)
+        if binding.parameters:
+            raise self._wrong_arity(name, binding, 0)
+        return Meaning(binding.value, variable(name.name, binding.value.sort), binding.consts)
+
+    def _call(self, call: Call, depth: int) -> Meaning:
+        namespace, name = self._namespace, call.function
+        if name.name in FUNCTIONS and name.name not in namespace.names:
+            op = namespace.log if name.name == "log" else FUNCTIONS[name.name]
+            self._check_built_in_arity(call, op)
+            return self._operation(op, call.args, self.each(call.args, depth))
+        definition = self._lookup(name, called=True)
+        if isinstance(definition, Variable):
+            hint = f"for a product, write `{name.name}*(...)`"
+            raise error(namespace.span(name), f"`{name.name}` is not a function", hint)
+        if len(call.args) != len(definition.parameters) or not call.args:
+            raise self._wrong_arity(name, definition, len(call.args))
+        args = self.each(call.args, depth)
+        for node, arg in zip(call.args, args, strict=True):
+            namespace.of_sort(node, arg, formula=False)
+        term = namespace.expansions.apply(definition, [a.term for a in args], namespace.span(call))
+        written = apply(name.name, [arg.written for arg in args], term.sort)
+        return Meaning(term, written, definition.consts | _consts_of(args))
+
+    def _check_built_in_arity(self, call: Call, op: Op) -> None:
+        given, needed = len(call.args), 2 if op in VARIADIC or op is Op.BINOM else 1
+        if given == needed or (op in VARIADIC and given > needed):
+            return
+        wanted = "2 or more arguments" if op in VARIADIC else _arguments(needed)
+        has_base = call.function.name in ("ln", "log") and given == 2
+        raise error(
+            self._namespace.span(call),
+            f"`{call.function.name}` takes {wanted}, but has {given}",
+            "for a logarithm to base b, write `ln(x)/ln(b)`" if has_base else "",
+        )
+
+    def _wrong_arity(self, name: Name, definition: Definition, given: int) -> InputError:
+        parameters = ", ".join(parameter.name for parameter in definition.parameters)
+        return error(
+            self._namespace.span(name),
+            f"`{name.name}` takes {_arguments(len(definition.parameters))}, but has {given}",
+            f"write `{name.name}({parameters})`" if parameters else f"write `{name.name}` alone",
+        )
+
+    def _lookup(self, name: Name, *, called: bool) -> Variable | Definition:
+        namespace = self._namespace
+        binding = namespace.names.get(name.name)
+        if isinstance(binding, Spoiled):
+            message = f"`{name.name}` cannot be used, because of the error at {binding.span}"
+            raise error(namespace.span(name), message)
+        if binding is None:
+            message = f"unknown {'function' if called else 'name'} `{name.name}`"
+            raise error(namespace.span(name), message, self._mend(name.name, called=called))
+        return binding
+
+    def _mend(self, name: str, *, called: bool) -> str:
+        names = self._namespace.names
+        if name == "by":
+            return "a hint is " + ", ".join(f"`by {word}`" for word in HINT_WORDS)
+        if product := as_product(name, lambda part: part in names or part in CONSTANTS):
+            return f"for a product, write `{product}`"
+        known = [*names.maps, FUNCTIONS] if called else names.maps
+        if nearest := did_you_mean(name, *known):
+            return nearest
+        if called:
+            return f"define it above with `def`, or for a product write `{name}*(...)`"
+        return f"declare it above, as in `real {name}`"
+
+
+def _consts_of(meanings: Iterable[Meaning]) -> frozenset[str]:
+    return _NO_CONSTS.union(*[meaning.consts for meaning in meanings])
+
+
+def _arguments(count: int) -> str:
+    return f"{count} argument{'' if count == 1 else 's'}"

@@ -1,0 +1,163 @@
+"""Text to tokens, and tokens to logical lines."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Final, NamedTuple
+
+from boundcheck.language.names import PRIMES, SUBSCRIPTS, canonical
+
+
+class Category(Enum):
+    NAME = auto()
+    NUMBER = auto()
+    STRING = auto()
+    SYMBOL = auto()  # operators, brackets and keywords
+    STRAY = auto()  # a character that has no meaning here
+    END = auto()
+
+
+class Token(NamedTuple):
+    """`text` is the standard spelling. `symbol` repeats it for a symbol, and is otherwise empty."""
+
+    category: Category
+    text: str
+    symbol: str
+    start: int
+    end: int
+    starts_line: bool = False
+
+
+FILE_KEYWORDS: Final = frozenset({"import", "const", "def", "lemma"})
+LINE_KEYWORDS: Final = FILE_KEYWORDS | {
+    *("real", "int", "let", "assume", "example", "cite", "unchecked"),
+    *("have", "show", "use", "erratum"),
+}
+HINT_WORDS: Final = ("split", "cases", "substitute", "fact")
+KEYWORDS: Final = LINE_KEYWORDS | {"and", "or", "not", "implies", "if", "then", "else"}
+SUPERSCRIPT: Final = "^("  # opens a run of raised characters, which a `)` closes
+BRACKETS: Final = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", SUPERSCRIPT: ")"}
+
+_CLOSERS: Final = frozenset(BRACKETS.values())
+_INFIX: Final = frozenset(
+    {"+", "-", "*", "/", "^", "<", "<=", "=", "!=", ">=", ">", ",", ":"}
+    | {"and", "or", "implies", "then", "else", "by"}
+)
+_NEEDS_MORE: Final = _INFIX | KEYWORDS
+_MINUSES: Final = "−–‐‑‒"
+_SPELLINGS: Final = {
+    typed: standard
+    for standard, variants in {
+        "-": list(_MINUSES),
+        "*": ["×", "·", "⋅", "∙", "∗"],
+        "/": ["÷", "∕", "⁄"],
+        "^": ["**"],
+        "<=": ["≤", "⩽", "≦"],
+        ">=": ["≥", "⩾", "≧"],
+        "=": ["==", ":=", "≔"],
+        "!=": ["≠", "=\u0338"],
+        "|": ["∣"],
+        "and": ["∧"],
+        "or": ["∨"],
+        "not": ["¬"],
+        "implies": ["⇒", "⟹"],
+    }.items()
+    for typed in variants
+}
+_SYMBOLS: Final = [*_SPELLINGS, "<=", ">=", "!=", *"+-*/^<>=,:!|√()[]{}⌈⌉⌊⌋"]
+_RAISED: Final = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᶿᵠᵡ"
+# Python counts these as letters or digits, but none of them carries a name on.
+_NOT_LETTERS: Final = f"{_RAISED}{SUBSCRIPTS}¼-¾\u2070-\u209f⅐-⅟\u02b0-\u02ffπ𝜋"
+_LETTER: Final = rf"[^\W\d_{_NOT_LETTERS}]"
+_WORD: Final = rf"(?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*+"
+_PRIMES: Final = f"[{''.join(PRIMES)}]*"
+_TOKEN: Final = re.compile(
+    rf"""
+    (?:[^\S\n]|[\u200b-\u200d\u2060-\u2062\ufeff]|\#.*)*+
+    (?: (?P<name> (?:{_LETTER}{_WORD}|[π𝜋][\u0300-\u036f]*) {_PRIMES}
+                  (?:_?[{SUBSCRIPTS}]+|_{_WORD})? {_PRIMES} )
+      | (?P<number> (?:[0-9]+\.?[0-9]*|\.[0-9]+) (?:[eE][-+{_MINUSES}]?[0-9]+)? | [¼-¾⅐-⅞] )
+      | (?P<symbol> {"|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))} )
+      | (?P<newline> \n|\Z )
+      | (?P<string> "(?:[^"\\\n]|\\.)*+" | [“„][^“”"\n]*+[”“"] )
+      | (?P<raised> [{_RAISED}]+ )
+      | (?P<stray> ["“„].*|. )
+    )""",
+    re.VERBOSE,
+)
+_TO_MINUS: Final = str.maketrans(dict.fromkeys(_MINUSES, "-") | {"⁄": "/"})
+_GAPS: Final = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|[“„][^“”"\n]*+[”“"])|(?:\s|\#.*)+""")
+
+
+def on_one_line(text: str) -> str:
+    """The text without its comments, and with one space for each gap."""
+    return _GAPS.sub(lambda match: match[1] or " ", text)
+
+
+def tokenize(text: str) -> list[Token]:
+    """Never fails: what cannot be read becomes a stray token, for the parser to report."""
+    tokens: list[Token] = []
+    for token in _scan(text):
+        # `by` is a keyword only before a hint, so that it can still name a variable.
+        if token.text in HINT_WORDS and tokens and tokens[-1][:2] == (Category.NAME, "by"):
+            tokens[-1] = tokens[-1]._replace(category=Category.SYMBOL, symbol="by")
+            token = token._replace(category=Category.SYMBOL, symbol=token.text)
+        tokens.append(token)
+    return tokens
+
+
+def _scan(text: str, offset: int = 0) -> Iterator[Token]:
+    fresh_line = offset == 0
+    for match in _TOKEN.finditer(text):
+        group = match.lastgroup or ""
+        if group == "newline":
+            fresh_line = True
+            continue
+        typed, end = match[group], offset + match.end()
+        start = end - len(typed)
+        if group == "raised":
+            yield Token(Category.SYMBOL, SUPERSCRIPT, SUPERSCRIPT, start, start, fresh_line)
+            yield from _scan(unicodedata.normalize("NFKC", typed), start)
+            yield Token(Category.SYMBOL, ")", ")", end, end)
+        else:
+            category, standard = _standard(group, typed)
+            symbol = standard if category is Category.SYMBOL else ""
+            yield Token(category, standard, symbol, start, end, fresh_line)
+        fresh_line = False
+
+
+def _standard(group: str, typed: str) -> tuple[Category, str]:
+    match group:
+        case "name":
+            return Category.SYMBOL if typed in KEYWORDS else Category.NAME, canonical(typed)
+        case "symbol":
+            return Category.SYMBOL, _SPELLINGS.get(typed, typed)
+        case "number":
+            return Category.NUMBER, unicodedata.normalize("NFKC", typed).translate(_TO_MINUS)
+        case "string":
+            return Category.STRING, typed[1:-1].replace('\\"', '"')
+    return Category.STRAY, typed
+
+
+def logical_lines(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Join each line to the lines that continue it.
+
+    A keyword always starts afresh, so that an unclosed bracket spoils one line and no more.
+    """
+    line: list[Token] = []
+    depth = 0
+    for token in tokens:
+        if token.starts_line and line:
+            continues = depth > 0 or token.symbol in _INFIX or _needs_more(line[-1])
+            if token.symbol in LINE_KEYWORDS or not continues:
+                yield line
+                line, depth = [], 0
+        line.append(token)
+        depth += (token.symbol in BRACKETS) - (token.symbol in _CLOSERS)
+    if line:
+        yield line
+
+
+def _needs_more(last: Token) -> bool:
+    return last.symbol in _NEEDS_MORE or last.symbol in HINT_WORDS
