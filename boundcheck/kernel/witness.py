@@ -94,8 +94,7 @@ def _refutation(claim: Term, at: Evaluator) -> Refutation:
     sides: dict[Term, str] = {}
     for comparison in _deciding(claim, at, set()):
         left, right = comparison.args
-        tied = at.compare(left, right) == 0
-        texts = describe_sides(at.value(left), at.value(right), tied)
+        texts = describe_sides(at.value(left), at.value(right), at.compare(left, right))
         for side, text in zip(comparison.args, texts, strict=True):
             sides[side] = max(text, sides.get(side, ""), key=len)
     return Refutation(tuple(sides.items()))

@@ -11,17 +11,14 @@ The degree is at most the product of the degrees of the distinct roots that are 
 """
 
 from math import ceil, lcm
-from typing import Final
 
 from boundcheck.logic.terms import Op, Term, subterms
 
-MAX_SEPARATION_BITS: Final = 1 << 18
 
-
-def separation_bits(term: Term) -> int | None:
+def separation_bits(term: Term, limit: int) -> int | None:
     """A number b such that this closed, defined term is 0 or at least 2^-b in absolute value.
 
-    None if the term is not built from numbers by arithmetic and roots, or b would be too large.
+    None if the term is not built from numbers by arithmetic and roots, or b is over the limit.
     """
     heights: dict[Term, int] = {}
     degree = 1
@@ -46,7 +43,7 @@ def separation_bits(term: Term) -> int | None:
                 degree *= len(parts) - 1
             case _:
                 return None
-        if degree * height > MAX_SEPARATION_BITS:
+        if degree * height > limit:
             return None
         heights[node] = height
     return degree * heights[term]

@@ -12,20 +12,20 @@ MOST_DIGITS: Final = 96
 _SHORT: Final = 10**6  # a fraction is shown as well when its parts are below this
 
 
-def describe_sides(left: Real, right: Real, tied: bool) -> tuple[str, str]:
-    """Both values, with enough digits to show that they differ unless they are tied.
+def describe_sides(left: Real, right: Real, sign: int) -> tuple[str, str]:
+    """Both values, with enough digits to show that they differ, given the sign of the gap.
 
     Raises `Imprecise` if a higher precision would give digits that are missing.
     """
-    if tied:
+    if sign == 0:
         text = _describe(right if isinstance(right, fmpq) else left, USUAL_DIGITS)
         return text, text
     for digits in range(USUAL_DIGITS, MOST_DIGITS, 3):
         if _decimal(left, digits - 1) != _decimal(right, digits - 1):
             return _describe(left, digits), _describe(right, digits)
-    gap = _decimal(abs(left - right), USUAL_DIGITS)
+    gap = _decimal(abs(ball(left - right)), USUAL_DIGITS)
     shared = _decimal(right, USUAL_DIGITS)
-    return f"{shared} ({gap} {'more' if left - right > 0 else 'less'} than the other side)", shared
+    return f"{shared} ({gap} {'more' if sign > 0 else 'less'} than the other side)", shared
 
 
 def _describe(value: Real, digits: int) -> str:
@@ -44,6 +44,8 @@ def _decimal(value: Real, digits: int) -> str:
     if isinstance(value, arb) and value.rel_accuracy_bits() < bits and ctx.prec <= 2048:
         raise Imprecise("too few digits are known")
     with ctx.workprec(bits + 64):
+        if not ball(value).is_zero() and ball(value).rel_accuracy_bits() < 4:
+            return f"at most {ball(value).abs_upper().str(2, radius=False)} in size"
         text = ball(value).str(digits, radius=False)
     mantissa, _, exponent = text.partition("e")
     mantissa = re.sub(r"\.0*$|(\.\d*[1-9])0+$", r"\1", mantissa)

@@ -15,7 +15,8 @@ from boundcheck.logic import reals
 from boundcheck.logic.algebraic import separation_bits
 from boundcheck.logic.domains import own_conditions
 from boundcheck.logic.reals import Imprecise, Real, Undecided, ball, evident_sign, tidy
-from boundcheck.logic.terms import ZERO, Op, Term, join, make, number, substitute, with_args
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import ZERO, Op, Term, join, number, substitute, subterms, with_args
 
 Point: TypeAlias = Mapping[Term, Term]  # from variables to closed terms
 Answer = TypeVar("Answer")
@@ -263,19 +264,27 @@ def _smaller(a: Real, b: Real) -> Real:
 
 def _settle_tie(left: Term, right: Term) -> int:
     """The sign of `left - right`, for closed, defined terms whose balls overlap."""
-    sign = 0 if left is right else _exact_sign(make(Op.ADD, left, -right))
+    sign = 0 if left is right else _exact_sign(left - right, ctx.prec)
     if sign is None:
         raise Imprecise("two values are too close to tell apart")
     return sign
 
 
 @lru_cache(maxsize=256)
-def _exact_sign(term: Term) -> int | None:
-    bits = separation_bits(term)
+def _exact_sign(term: Term, effort: int) -> int | None:
+    """The sign by a separation bound or by normalising, if the term is small for the effort."""
+    bits = separation_bits(term, 16 * effort)
     if bits is not None:
         with ctx.workprec(2 * bits + TIE_PRECISION):
             value = Evaluator({}).value(term)
             if abs(ball(value)) < arb(2) ** -bits:
                 return 0
             return evident_sign(value)
-    return None
+    if term.size > effort or any(8 * _bits(node) > effort for node in subterms(term)):
+        return None
+    signs = Scope().signs_of(term)
+    return next(iter(signs)) if len(signs) == 1 else None
+
+
+def _bits(term: Term) -> int:
+    return max(term.value.numerator.bit_length(), term.value.denominator.bit_length())

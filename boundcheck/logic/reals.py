@@ -6,9 +6,9 @@ sizes are checked first. Callers check domains.
 
 from collections.abc import Sequence
 from math import comb, factorial
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, cast
 
-from flint import arb, fmpq, fmpq_poly, fmpz
+from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
 Real: TypeAlias = fmpq | arb
 
@@ -96,7 +96,8 @@ def factorial_of(n: Real) -> Real:
 def binomial(n: Real, k: Real) -> Real:
     """`n` choose `k`, for natural numbers with `k <= n`."""
     if isinstance(n, fmpq) and isinstance(k, fmpq):
-        if min(n, min(k, n - k) * n.height_bits()) <= MAX_EXACT_BITS:
+        most_bits = min(n, min(k, n - k) * n.height_bits())
+        if most_bits <= MAX_EXACT_BITS:
             return fmpq(comb(int(n.p), int(k.p)))
     return (ball(n + 1).lgamma() - ball(k + 1).lgamma() - ball(n - k + 1).lgamma()).exp()
 
@@ -110,5 +111,6 @@ def real_roots(coefficients: Sequence[fmpq]) -> list[arb]:
         raise Undecided(f"a polynomial's degree is over {MAX_ROOT_DEGREE}")
     square_free = polynomial // polynomial.gcd(polynomial.derivative())
     # Arb isolates the roots, and gives exactly the real ones an imaginary part of exactly zero.
-    roots = [root.real for root, _ in square_free.numer().complex_roots() if root.imag.is_zero()]
+    isolated = cast("list[tuple[acb, int]]", square_free.numer().complex_roots())
+    roots = [root.real for root, _ in isolated if root.imag.is_zero()]
     return sorted(roots, key=arb.mid)

@@ -58,12 +58,10 @@ class Refuter:
         goal = self._goal
         premises = _conjuncts(goal.premises)
         variables, related = _related(goal.claim, premises, goal.variables)
-        examples = _examples(goal.variables, goal.premises, self._clock)
-        for self.example in examples:
-            if self.example is not None:
-                break
+        for example in _examples(goal.variables, goal.premises, self._clock):
+            self.example = example
             yield None
-        else:
+        if self.example is None:
             return
         self._hunt = Hunt(variables, related, negate(goal.claim))
         if variables:
@@ -143,6 +141,8 @@ def _refutations(
     yield from hunt.random_points(6)
     conditions = dict.fromkeys(need.condition for need in requirements(claim))
     gaps = [Hunt(variables, premises, negate(condition)) for condition in conditions]
+    if gaps:
+        yield from Hunt(variables, premises, negate(defined(claim))).descend(1, 2)
     for gap in gaps:
         yield from gap.simple_points(2)
     failure = negate(make(Op.AND, defined(claim), claim))

@@ -120,7 +120,7 @@ def _options(
     if step.pins:
         pins = _locate(step.pins, point)
         if wish is not None and (aim := approximate(wish)) is not None:
-            pins.sort(key=lambda pin: abs(aim - (pin[0] or 0)))
+            pins.sort(key=lambda pin: abs((pin[0] or Fraction(0)) - aim))
         elif rng:
             rng.shuffle(pins)
         yield from (_close(term, point) for _, term in pins if term.size <= LARGEST_VALUE)

@@ -19,7 +19,7 @@ from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term
 Array: TypeAlias = NDArray[np.float64]
 
 TIE: Final = 1e-13  # a smaller margin may be rounding error
-EQUATION_TOLERANCE: Final = 1e-9
+_TOLERANCES: Final = {Op.LE: TIE, Op.GE: TIE, Op.EQ: 1e-9}
 WIDEST_MARGIN: Final = 1000.0
 MOST_SUMMANDS: Final = 64  # a longer sum or product has no value here
 
@@ -170,10 +170,7 @@ class Batch:
         )
         if self._wary:
             return np.where(np.isinf(gap), np.nan, margin)
-        return margin + (EQUATION_TOLERANCE if op is Op.EQ else TIE if op in _WEAK else -TIE)
-
-
-_WEAK: Final = frozenset({Op.LE, Op.GE})
+        return np.asarray(margin + _TOLERANCES.get(op, -TIE))
 
 
 def _both(first: Array, second: Array) -> Array:

@@ -6,6 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from boundcheck.logic.evaluation import Point
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.terms import TRUE, Term
 from boundcheck.search.refute import polishing
 from boundcheck.search.refute.construction import Builder, meets
@@ -20,8 +21,9 @@ class Hunt:
 
     def __init__(self, variables: Sequence[Term], premises: Sequence[Term], target: Term) -> None:
         self._variables = variables
-        self._premises = premises
-        self._target = target
+        # Only the target's last part is climbed towards. The rest are met by construction.
+        *conditions, self._target = conjuncts(target) or [TRUE]
+        self._premises = [*premises, *conditions]
         self._rng = Random(0)
 
     @cached_property

@@ -12,9 +12,8 @@ from boundcheck.logic.evaluation import Undefined, decide
 from boundcheck.logic.reals import MAX_EXACT_BITS, Real, Undecided
 from boundcheck.logic.terms import Op, Term, number
 
-SIMPLE: Final = tuple(
-    map(Fraction, ["1", "0", "2", "1/2", "-1", "3", "1/4", "10", "1/10", "4", "-2", "-1/2", "5", "3/4", "1/3", "3/2", "100", "1/100", "-1/4"])
-)
+_SIMPLE_TEXT: Final = "1 0 2 1/2 -1 3 1/4 10 1/10 4 -2 -1/2 5 3/4 1/3 3/2 100 1/100 -1/4"
+SIMPLE: Final = tuple(map(Fraction, _SIMPLE_TEXT.split()))
 _PLAIN_ZEROS: Final = 6  # more zeros than this are written as a power
 _TEN: Final = Fraction(10)
 

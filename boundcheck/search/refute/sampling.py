@@ -24,7 +24,9 @@ def random_genes(rng: np.random.Generator, variables: int, count: int) -> Array:
     spread = rng.choice([0.7, 1.2, 1.8, 2.8], size=count)
     genes = rng.normal(size=(variables, count)) * spread + rng.normal(size=count) * (spread / 3)
     at_end = rng.random((variables, count)) < rng.choice([0, 0.15, 0.5], size=count)
-    return np.where(at_end, np.sign(genes) * GENE_LIMIT, genes.clip(-GENE_LIMIT, GENE_LIMIT))
+    return np.asarray(
+        np.where(at_end, np.sign(genes) * GENE_LIMIT, genes).clip(-GENE_LIMIT, GENE_LIMIT)
+    )
 
 
 class Sampler:
@@ -71,7 +73,7 @@ class _Range:
             closed = np.all([batch.margin(constraint) > 0 for constraint in own], axis=0)
             self._low = low if closed[0] else self._inside(low, 1)
             self._high = high if closed[1] else self._inside(high, -1)
-            if found.all() and variable.sort is Sort.REAL:
+            if found and variable.sort is Sort.REAL:
                 bounds = [c for c in own if _is_bound(c, variable)]
                 self.unsure = tuple(c for c in step.constraints if c not in bounds)
 
@@ -112,10 +114,10 @@ class _Range:
         cuts: Sequence[Array],
         columns: Mapping[Term, Array],
         count: int,
-    ) -> tuple[Array, Array, Array]:
+    ) -> tuple[Array, Array, bool]:
         """The ends of what the constraints allow, from a test between each two cuts.
 
-        The third array says where anything is allowed. Elsewhere the range is left as it was.
+        Where nothing is allowed the range is left as it was, and the third result is false.
         """
         ends = np.empty((len(cuts) + 2, count))
         ends[0], ends[-1] = self._low, self._high
@@ -131,7 +133,7 @@ class _Range:
         found = allowed.any(axis=0)
         low = np.where(found, np.where(allowed, left, np.inf).min(axis=0), self._low)
         high = np.where(found, np.where(allowed, right, -np.inf).max(axis=0), self._high)
-        return low, high, found
+        return low, high, bool(found.all())
 
     def _allows(
         self, constraints: Sequence[Term], values: Array, columns: Mapping[Term, Array]

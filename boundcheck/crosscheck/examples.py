@@ -1,0 +1,105 @@
+"""Let Hypothesis draw examples of a goal, and shrink any on which the claim fails."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from hypothesis import Phase, Verbosity, assume, find, settings
+from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample, Unsatisfiable
+from mpmath import mp
+
+from boundcheck.crosscheck.proposals import Proposals
+from boundcheck.crosscheck.reference import Inconclusive, OutsideDomain, Reference
+from boundcheck.logic.evaluation import Point
+from boundcheck.logic.goal import Goal
+from boundcheck.logic.printing import show
+from boundcheck.logic.terms import Sort
+
+QUICK_BITS: Final = 192
+CAREFUL_BITS: Final = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class CrossCheck:
+    met: int  # distinct examples that met the premises, and on which the claim was evaluated
+    failure: dict[str, str] | None  # one at which the claim is false or undefined
+
+
+def cross_check(goal: Goal, examples: int) -> CrossCheck:
+    """Test the goal on up to so many examples. The outcome is the same on every run."""
+    if examples < 1:
+        return CrossCheck(0, None)
+    width = (4 * examples).bit_length() if goal.variables else 0
+    proposals = Proposals(goal, 2**width)
+    outcomes: dict[int, bool | None] = {}
+    points: dict[int, Point] = {}
+    seen: set[frozenset[object]] = set()
+
+    def fails(index: int) -> bool:
+        if index not in outcomes:
+            outcomes[index] = None
+            point = _example(goal, proposals, index)
+            if point is not None and (key := frozenset(point.items())) not in seen:
+                seen.add(key)
+                points[index], outcomes[index] = point, _fails(goal, point)
+        assume(outcomes[index] is not None)
+        return bool(outcomes[index])
+
+    # Drawing an integer would make Hypothesis scan the loaded source files and cache them on disk.
+    indices = st.tuples(*[st.booleans()] * width).map(_from_bits)
+    options = settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=(Phase.generate, Phase.shrink),
+        verbosity=Verbosity.quiet,
+    )
+    try:
+        point = points[find(indices, fails, settings=options)]
+        failure = {variable.name: show(point[variable]) for variable in goal.variables}
+    except (NoSuchExample, Unsatisfiable):
+        failure = None
+    return CrossCheck(sum(outcome is not None for outcome in outcomes.values()), failure)
+
+
+def _from_bits(bits: tuple[bool, ...]) -> int:
+    return sum(bit << place for place, bit in enumerate(reversed(bits)))
+
+
+def _example(goal: Goal, proposals: Proposals, index: int) -> Point | None:
+    """A proposal that the reference evaluator finds to meet the premises."""
+    point = proposals.rough(index)
+    if point is not None and _meets(goal, point, allow_ties=False):
+        return point
+    # No approximation can confirm a tie, so one passes only at a point that was built exactly.
+    point = proposals.exact(index)
+    return point if point is not None and _meets(goal, point, allow_ties=True) else None
+
+
+def _meets(goal: Goal, point: Point, allow_ties: bool) -> bool:
+    reference = Reference(point)
+    try:
+        with mp.workprec(QUICK_BITS):
+            truths = [reference.truth(premise) for premise in goal.premises]
+            integers = [reference.value(v) for v in goal.variables if v.sort is Sort.INT]
+            if False in truths or any(value % 1 for value in integers):
+                return False
+    except (OutsideDomain, Inconclusive):
+        return False
+    return allow_ties or not (None in truths or reference.shaky)
+
+
+def _fails(goal: Goal, point: Point) -> bool | None:
+    """Whether the claim clearly fails, or None if it cannot be evaluated. A tie is no failure."""
+    for bits in (QUICK_BITS, CAREFUL_BITS):
+        reference = Reference(point)
+        try:
+            with mp.workprec(bits):
+                if reference.truth(goal.claim) is not False:
+                    return False
+        except OutsideDomain:
+            pass
+        except Inconclusive:
+            return None
+    return None if reference.shaky else True
