@@ -1,1 +1,49 @@
-"""Prove or refute the inequality steps of theory papers."""
+"""Prove or refute the inequality steps of theory papers.
+
+>>> import boundcheck
+>>> boundcheck.prove("ln(x) <= x - 1", assume=["x > 0"]).verdict
+'proved'
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from boundcheck.api import check, load, prove
+    from boundcheck.goals.verdicts import Verdict
+    from boundcheck.language.diagnostics import InputError
+    from boundcheck.run.definitions import Definitions
+    from boundcheck.run.results import LemmaResult, Results, StepResult
+
+__version__ = "0.1.0"
+__all__ = [
+    "Definitions",
+    "InputError",
+    "LemmaResult",
+    "Results",
+    "StepResult",
+    "Verdict",
+    "check",
+    "load",
+    "prove",
+]
+
+_HOMES = {
+    "Definitions": "run.definitions",
+    "InputError": "language.diagnostics",
+    "LemmaResult": "run.results",
+    "Results": "run.results",
+    "StepResult": "run.results",
+    "Verdict": "goals.verdicts",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import each public name when it is first used, so that `import boundcheck` costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'boundcheck' has no attribute {name!r}")
+    return getattr(import_module(f"boundcheck.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,55 @@
+"""Writing to the terminal. Whatever comes from a user's file passes through `paint`."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from boundcheck.language.diagnostics import printable
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """One line of text, with no control characters of its own. Pipes get no colour."""
+    text = printable(text)
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    if not (colour or bold or dim):
+        return text
+    return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
+
+
+def say(*parts: str) -> None:
+    click.echo("".join(parts).rstrip())
+
+
+def say_json(data: dict[str, Any]) -> None:
+    import json
+
+    click.echo(json.dumps(data, indent=2))
+
+
+def complain(message: str) -> None:
+    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+class StatusLine:
+    """A line of standard error that is redrawn in place, if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._enabled = sys.stderr is not None and sys.stderr.isatty()
+        self._width = 0
+
+    def show(self, text: str) -> None:
+        if self._enabled:
+            click.echo(f"\r{text:<{self._width}}", err=True, nl=False)
+            self._width = len(text)
+
+    def clear(self) -> None:
+        if self._width:
+            click.echo(f"\r{'':<{self._width}}\r", err=True, nl=False)
+            self._width = 0

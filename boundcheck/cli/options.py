@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+from typing import Final
+
+import click
+
+from boundcheck.run.settings import DEFAULT_TIMEOUT, Settings
+
+# For a command whose argument is a formula, which may begin with a minus sign, as in -h < 0.
+FORMULA_ARGUMENT: Final = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _check_timeout(context: click.Context, option: click.Parameter, seconds: float) -> float:
+    try:
+        return Settings(timeout=seconds).timeout
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _split_overrides(
+    context: click.Context, option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    overrides: dict[str, str] = {}
+    for pair in pairs:
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not name or not value:
+            raise click.BadParameter(f"{pair!r} is not of the form NAME=VALUE")
+        if overrides.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name} is given two values")
+    return overrides
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+timeout = click.option(
+    "--timeout",
+    type=float,
+    default=DEFAULT_TIMEOUT,
+    metavar="SECONDS",
+    callback=_check_timeout,
+    help=f"The time allowed for a step.  [default: {DEFAULT_TIMEOUT:g}]",
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Check N lemmas at a time.  [default: one for each core, at most 8]",
+)
+examples = click.option(
+    "--examples",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Also test each proved step on N random examples, with a separate evaluator.",
+)
+no_cache = click.option("--no-cache", is_flag=True, help="Search for every proof afresh.")
+overrides = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_split_overrides,
+    help="Give a `const` another value. May be repeated.",
+)

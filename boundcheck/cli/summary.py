@@ -1,0 +1,120 @@
+"""What the terminal shows when a run is over: the problems, what is on trust, and the totals."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Final
+
+from boundcheck.cli.console import counted, paint, say
+from boundcheck.goals.steps import Premise
+from boundcheck.goals.verdicts import Verdict
+from boundcheck.language.document import Kind
+from boundcheck.run.explain import explain, outcome
+from boundcheck.run.results import Results, StepResult
+
+_BADGE_WIDTH: Final = 11
+# In the order in which they are totalled.
+_COLOURS: Final = {
+    "disputed": "red",
+    "vacuous": "red",
+    "refuted": "red",
+    "not false": "red",
+    "undefined": "red",
+    "unknown": "yellow",
+    "proved": "green",
+    "erratum": "magenta",
+    "example": "green",
+    "cited": "cyan",
+    "unchecked": "yellow",
+}
+
+
+def badge(word: str) -> str:
+    """The first column. The word carries the meaning, and the colour only repeats it."""
+    return paint(word, _COLOURS.get(word)) + " " * (_BADGE_WIDTH - len(word))
+
+
+def print_evidence(step: StepResult) -> None:
+    for line in explain(step):
+        say(badge(""), paint(line))
+
+
+def print_summary(results: Results, seconds: float) -> None:
+    steps = results.steps
+    problems = [step for step in steps if not step.ok]
+    problems.sort(key=lambda step: step.counts_as is Verdict.UNKNOWN)
+    _print_steps("Problems", problems)
+    errata = [step for step in steps if step.kind == Kind.ERRATUM and step.ok]
+    _print_steps("Errata, as expected", [step for step in errata if step.witness is not None])
+    untested = [step for step in steps if step.ok and step.examples and not step.examples.met]
+    _print_steps("Not cross-checked", untested)
+    _print_trusted("Cited", Kind.CITE, steps)
+    _print_trusted("Left unchecked", Kind.UNCHECKED, steps)
+    if results.altered:
+        _heading("Altered by --set, so make sure that the source still gives them")
+        for premise in results.altered:
+            _print_premise(premise)
+    say()
+    _print_totals(results, seconds)
+
+
+def _heading(text: str) -> None:
+    say()
+    say(paint(text, bold=True))
+
+
+def _print_steps(heading: str, steps: Sequence[StepResult]) -> None:
+    if steps:
+        _heading(heading)
+    for result in steps:
+        step = result.step
+        label = f", step {step.label}" if step.label else ""
+        reason = f' "{step.reason}"' if step.reason else ""
+        say()
+        say(paint(str(step.span), bold=True), paint(f": in {step.id.lemma}{label}{reason}"))
+        keyword = "" if step.kind in (Kind.HAVE, Kind.SHOW, Kind.ERRATUM) else f"{step.kind} "
+        say(badge(outcome(result)), paint(keyword + step.statement))
+        print_evidence(result)
+
+
+def _print_trusted(heading: str, kind: Kind, steps: Sequence[StepResult]) -> None:
+    """Each premise of this kind, with the steps that stand below it."""
+    below: defaultdict[Premise, list[StepResult]] = defaultdict(list)
+    for step in steps:
+        for premise in step.trusted:
+            if premise.kind == kind and step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE):
+                below[premise].append(step)
+    if below:
+        _heading(heading)
+    for premise, resting in below.items():
+        lines = list(dict.fromkeys(step.line for step in resting))
+        where = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
+        _print_premise(premise)
+        say(paint(f"    a premise of {resting[0].step.id.lemma}, {where}", dim=True))
+
+
+def _print_premise(premise: Premise) -> None:
+    say(paint(f'  {premise.span.file}:{premise.span.line}: "{premise.reason}"'))
+    say(paint(f"    {premise.statement}"))
+
+
+def _print_totals(results: Results, seconds: float) -> None:
+    steps = results.steps
+    counts = Counter(outcome(step) for step in steps)
+    words = {"erratum": "in errata", "example": "in examples"}
+    parts = [
+        paint(f"{counts[word]:,} {words.get(word, word)}", colour)
+        for word, colour in _COLOURS.items()
+        if counts[word]
+    ]
+    size = f"{counted(len(results.checked), 'lemma')}, {counted(len(steps), 'step')}"
+    say(paint(size, bold=True), ": ", ", ".join(parts), paint(f"  ({seconds:.1f} s)", dim=True))
+    if by_solver := sum(step.needs_solver for step in steps):
+        say(paint(f"z3 is trusted for {counted(by_solver, 'step')}", dim=True))
+    if tested := [step.examples.met for step in steps if step.examples is not None]:
+        say(
+            f"cross-checked {counted(len(tested), 'step')} on {counted(sum(tested), 'example')} "
+            f"that met the hypotheses, at least {min(tested):,} each"
+        )
+    if results.diagnostics:
+        skipped = f"; not checked: {', '.join(results.skipped)}" if results.skipped else ""
+        say(paint(counted(len(results.diagnostics), "input error") + skipped, "red"))

@@ -1,0 +1,1 @@
+"""What each line of a document asks, and what counts as an answer. Trusted: it never searches."""

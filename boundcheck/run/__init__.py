@@ -1,0 +1,1 @@
+"""Checking documents: budgets, killable workers and results. Nothing here grants a verdict."""

@@ -1,0 +1,188 @@
+"""Deciding one goal. This runs in a worker, which is killed if it overruns."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, Final
+
+from boundcheck.goals import judge
+from boundcheck.goals.obligations import Point
+from boundcheck.goals.verdicts import Certificate, Evidence, Unknown, Vacuous
+from boundcheck.kernel.errors import Rejected
+from boundcheck.kernel.proofs import Proof
+from boundcheck.logic.goal import Goal
+from boundcheck.logic.terms import Term
+from boundcheck.run.race import Lane, race
+from boundcheck.run.tasks import Answer, Examples, Task
+from boundcheck.search.prover import Prover
+from boundcheck.search.refuter import Refuter
+
+_PROVER_SLICE: Final = 0.02
+_REFUTER_SLICE: Final = 0.01
+_LEAST_POINT_SEARCH: Final = 0.25  # seconds, even for a proof that came at the last moment
+_LONGEST_TRIMMING: Final = 1.0  # seconds, for dropping needless premises from a proof
+
+
+def warm_up() -> None:
+    """Import what search loads lazily, so that the first step's time is its own."""
+    for library in ("numpy", "z3"):
+        import_module(library)
+
+
+def decide(task: Task) -> Answer:
+    attempt = _Attempt(task)
+    return Answer(attempt.run(), attempt.instance)
+
+
+def try_examples(goal: Goal, count: int) -> Examples:
+    from boundcheck.crosscheck import cross_check
+
+    outcome = cross_check(goal, count)
+    return Examples(outcome.met, outcome.failure)
+
+
+class _Attempt:
+    def __init__(self, task: Task) -> None:
+        self.instance = task.instance
+        self._task = task
+        self._goal = goal = task.obligation.goal
+        self._deadline = time.perf_counter() + task.seconds
+        self._follows_from: tuple[Term, ...] = ()
+        self._prover: Lane[Prover, Certificate | Evidence] = Lane(
+            "the prover",
+            lambda: Prover(self._given(()), hints=task.hints),
+            lambda proof: judge.certify(self._given(()), proof),
+            share=3,
+            first_slice=_PROVER_SLICE,
+        )
+        self._refuter: Lane[Refuter, Certificate | Evidence] = Lane(
+            "the refuter",
+            lambda: Refuter(goal),
+            lambda point: judge.failed_at(task.obligation, point),
+            share=1,
+            first_slice=_REFUTER_SLICE,
+        )
+        self._clash: Lane[Prover, Any] = Lane(
+            "the search for a contradiction",
+            lambda: Prover(judge.contradiction(goal, goal.premises)),
+            self._judge_clash,
+            share=1,
+            first_slice=_PROVER_SLICE,
+            wanted=lambda: task.seek_point and not self._has_point(),
+        )
+        self._doubter: Lane[Prover, Certificate | Evidence] = Lane(
+            "the prover, given the unproved steps,",
+            lambda: Prover(self._given(task.doubts), hints=task.hints),
+            self._note_doubts,
+            share=1,
+            first_slice=_PROVER_SLICE,
+            wanted=lambda: bool(task.doubts),
+        )
+        self._finder: Lane[Refuter, Any] = Lane(
+            "the search for a point",
+            lambda: Refuter(judge.contradiction(goal, goal.premises)),
+            lambda point: judge.confirm(goal, point),
+            share=1,
+            first_slice=_PROVER_SLICE,
+        )
+
+    def run(self) -> Evidence:
+        task = self._task
+        if task.obligation.point is not None:
+            return self._judge_example(task.obligation.point)
+        for candidate in task.candidates:
+            self._offer(candidate)
+        lanes = [self._prover, self._refuter, self._clash, self._doubter]
+        found = race(lanes, self._time_left())
+        if isinstance(found, Certificate):
+            return self._complete(found)
+        self._has_point()
+        return found or self._unknown(out_of_time=any(lane.running for lane in lanes))
+
+    def _time_left(self) -> float:
+        return self._deadline - time.perf_counter()
+
+    def _given(self, doubts: Sequence[Term]) -> Goal:
+        return judge.with_facts(self._goal, (*self._task.facts, *doubts))
+
+    def _offer(self, point: Point | None) -> None:
+        if self.instance is None and point is not None:
+            with suppress(Rejected):
+                self.instance = judge.confirm(self._goal, point)
+
+    def _has_point(self) -> bool:
+        if self.instance is None and self._refuter.search is not None:
+            self._offer(self._refuter.search.example)
+        return self.instance is not None
+
+    def _complete(self, certificate: Certificate) -> Evidence:
+        """A proof is a verdict only with a point that meets the premises, or with a clash."""
+        if not self._has_point() and self._task.seek_point:
+            found = race([self._finder, self._clash], max(self._time_left(), _LEAST_POINT_SEARCH))
+            if isinstance(found, Vacuous):
+                return found
+            self.instance = found
+        if self.instance is None:
+            return Unknown(self._faults(), lacks_point=True)
+        return judge.proved(self._task.obligation, self._task.facts, certificate, self.instance)
+
+    def _judge_example(self, point: Point) -> Evidence:
+        self._offer(point)
+        try:
+            return judge.example(self._goal, point)
+        except Rejected as error:
+            return Unknown((f"the kernel could not evaluate the premises here: {error}",))
+
+    def _judge_clash(self, proof: Proof) -> Vacuous:
+        def goal_of(premises: Sequence[Term]) -> Goal:
+            return judge.contradiction(self._goal, premises)
+
+        _, certificate = self._trim(self._goal.premises, goal_of, proof, self._clash.spent)
+        return judge.vacuous(self._task.obligation, certificate)
+
+    def _note_doubts(self, proof: Proof) -> Certificate | None:
+        """The race goes on, since a proof or a witness may yet turn up without these steps."""
+        needed, certificate = self._trim(self._task.doubts, self._given, proof, self._doubter.spent)
+        self._follows_from = needed
+        return None if needed else certificate
+
+    def _trim(
+        self,
+        formulas: Sequence[Term],
+        goal_of: Callable[[Sequence[Term]], Goal],
+        proof: Proof,
+        effort: float,
+    ) -> tuple[tuple[Term, ...], Certificate]:
+        """Drop each formula without which a proof is found about as easily."""
+        kept = tuple(dict.fromkeys(formulas))
+        certificate = judge.certify(goal_of(formulas), proof)
+        allowed = max(min(_LONGEST_TRIMMING, self._time_left()), _LEAST_POINT_SEARCH)
+        deadline = time.perf_counter() + allowed
+        for formula in kept:
+            if (left := deadline - time.perf_counter()) <= 0:
+                break
+            fewer = tuple(other for other in kept if other is not formula)
+            goal = goal_of(fewer)
+            with suppress(Exception):  # a failure only leaves the list longer
+                prover = Prover(goal, hints=self._task.hints)
+                if (shorter := prover.advance(min(left, 0.05 + 2 * effort))) is not None:
+                    kept, certificate = fewer, judge.certify(goal, shorter)
+        return kept, certificate
+
+    def _faults(self) -> tuple[str, ...]:
+        lanes: list[Lane[Any, Any]]
+        lanes = [self._prover, self._refuter, self._clash, self._doubter, self._finder]
+        return tuple(lane.fault for lane in lanes if lane.fault)
+
+    def _unknown(self, out_of_time: bool) -> Unknown:
+        prover, refuter = self._prover.search, self._refuter.search
+        return Unknown(
+            self._faults(),
+            tried=tuple(prover.tried) if prover else (),
+            remaining=prover.remaining if prover else None,
+            samples_held=refuter.samples_held if refuter else 0,
+            tightest=refuter.tightest if refuter else None,
+            follows_from=self._follows_from,
+            out_of_time=out_of_time,
+        )

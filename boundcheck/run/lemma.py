@@ -1,0 +1,147 @@
+"""Checking one lemma, from its first step to its last."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Final
+
+from boundcheck.goals.obligations import Obligation
+from boundcheck.goals.steps import Step, StepId
+from boundcheck.goals.verdicts import Instance, Unknown, Vacuous, Verdict, erratum_counts_as, worst
+from boundcheck.language.document import Kind, Lemma
+from boundcheck.logic.terms import Term
+from boundcheck.run.facts import FactIndex
+from boundcheck.run.pool import Crew, WorkerLost
+from boundcheck.run.results import GoalResult, LemmaResult, Reference, StepResult
+from boundcheck.run.settings import Settings
+from boundcheck.run.tasks import Answer, Examples, Task
+
+DECIDE = "boundcheck.run.decide:decide"
+TRY_EXAMPLES = "boundcheck.run.decide:try_examples"
+_GRACE_SECONDS: Final = 1.0  # for the kernel, and for a search that is a little late
+_SECONDS_AN_EXAMPLE: Final = 0.1
+_LEAST_EXAMPLE_SECONDS: Final = 30.0
+
+
+class LemmaCheck:
+    """`used` has the results of the steps of every lemma that this one uses."""
+
+    def __init__(
+        self, lemma: Lemma, used: Mapping[StepId, StepResult], settings: Settings, crew: Crew
+    ) -> None:
+        self._lemma, self._settings, self._crew = lemma, settings, crew
+        self._results = dict(used)
+        self._facts, self._doubts = FactIndex(), FactIndex()
+        self._unproved_behind: dict[Term, list[StepResult]] = {}
+        self._instance: Instance | None = None  # for the latest premises that have one
+        self._pointless: tuple[Term, ...] | None = None  # premises for which the search failed
+        self._vacuous: Vacuous | None = None
+        self._start_up_seconds = 0.0
+
+    def run(
+        self, lines: Sequence[Sequence[Step]], on_step: Callable[[StepResult], None]
+    ) -> LemmaResult:
+        started = self._clock()
+        finished = []
+        for line in lines:
+            results = [self._check(step) for step in line]
+            if line[0].kind == Kind.ERRATUM:
+                counts_as = erratum_counts_as(result.verdict for result in results)
+                results = [replace(result, counts_as=counts_as) for result in results]
+            for result in results:
+                on_step(result)
+            finished += results
+        return LemmaResult(self._lemma, tuple(finished), self._clock() - started)
+
+    def _clock(self) -> float:
+        return time.perf_counter() - self._start_up_seconds
+
+    def _check(self, step: Step) -> StepResult:
+        started, timeout = self._clock(), float(self._settings.timeout)
+        goals = []
+        for position, obligation in enumerate(step.obligations):
+            # A hard goal leaves some time to each of those after it.
+            later = len(step.obligations) - position - 1
+            least = timeout / (2 * len(step.obligations))
+            seconds = max(least, timeout - (self._clock() - started) - later * least)
+            goals.append(self._check_goal(step, obligation, seconds))
+            if goals[-1].evidence.verdict not in (Verdict.PROVED, Verdict.UNKNOWN):
+                break
+        verdict = worst(goal.evidence.verdict for goal in goals)
+        if verdict is Verdict.PROVED and self._settings.examples:
+            goals = [self._cross_check(goal) for goal in goals]
+        rests_on = self._rests_on(goals) if verdict is Verdict.UNKNOWN else ()
+        result = StepResult(step, tuple(goals), verdict, verdict, self._clock() - started, rests_on)
+        self._record(result)
+        return result
+
+    def _check_goal(self, step: Step, obligation: Obligation, seconds: float) -> GoalResult:
+        if self._vacuous is not None:  # premises only grow, so those that clash still stand
+            return GoalResult(obligation, self._vacuous)
+        goal, known = obligation.goal, self._instance
+        task = Task(
+            obligation,
+            seconds,
+            self._facts.relevant_to(goal.claim),
+            self._doubts.relevant_to(goal.claim),
+            step.hints,
+        )
+        if known is not None and known.premises == goal.premises:
+            task = replace(task, instance=known)
+        else:
+            candidates = [example.point for example in self._lemma.examples]
+            candidates += [known.point] if known else []
+            seek_point = goal.premises != self._pointless
+            task = replace(task, candidates=tuple(candidates), seek_point=seek_point)
+        answer = self._decide(task)
+        self._instance = answer.instance or known
+        if isinstance(answer.evidence, Vacuous):
+            self._vacuous = answer.evidence
+        elif isinstance(answer.evidence, Unknown) and answer.evidence.lacks_point:
+            self._pointless = goal.premises
+        return GoalResult(obligation, answer.evidence)
+
+    def _decide(self, task: Task) -> Answer:
+        """Every search goes through here, and its answer depends on the task alone."""
+        try:
+            answer: Answer = self._call(DECIDE, task, seconds=1.1 * task.seconds + _GRACE_SECONDS)
+        except WorkerLost as error:
+            return Answer(Unknown((str(error),), out_of_time=error.overran))
+        return answer
+
+    def _cross_check(self, result: GoalResult) -> GoalResult:
+        if result.obligation.point is not None:
+            return result
+        count = int(self._settings.examples)
+        seconds = max(self._settings.timeout, _LEAST_EXAMPLE_SECONDS) + count * _SECONDS_AN_EXAMPLE
+        try:
+            examples = self._call(TRY_EXAMPLES, result.obligation.goal, count, seconds=seconds)
+        except WorkerLost as error:
+            examples = Examples(0, error=str(error))
+        return replace(result, examples=examples)
+
+    def _call(self, function: str, *arguments: object, seconds: float) -> Any:
+        return self._crew.call(function, *arguments, seconds=seconds, on_wait=self._discount)
+
+    def _discount(self, seconds: float) -> None:
+        self._start_up_seconds += seconds
+
+    def _record(self, result: StepResult) -> None:
+        self._results[result.step.id] = result
+        for fact in result.step.gives:
+            sources = [self._results[need] for need in fact.needs]
+            if unproved := [each for each in sources if each.verdict is not Verdict.PROVED]:
+                self._doubts.add(fact.formula)
+                self._unproved_behind.setdefault(fact.formula, unproved)
+            else:
+                self._facts.add(fact.formula)
+
+    def _rests_on(self, goals: Sequence[GoalResult]) -> tuple[Reference, ...]:
+        references = (
+            Reference(source.step.id.lemma, source.step.span, source.statement, source.verdict)
+            for goal in goals
+            if isinstance(goal.evidence, Unknown)
+            for formula in goal.evidence.follows_from
+            for source in self._unproved_behind[formula]
+        )
+        return tuple(dict.fromkeys(references))

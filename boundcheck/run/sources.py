@@ -1,0 +1,102 @@
+"""From the paths that a user gives to documents."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
+from typing import Final
+
+from boundcheck.language import read_file
+from boundcheck.language.diagnostics import Diagnostic, InputError, Span
+from boundcheck.language.document import Document
+
+PAPERS: Final = {"zhang-chaudhuri": "zhang_chaudhuri", "wang-zhou": "wang_zhou"}
+_SUFFIXES: Final = (".bound", ".smt2")
+
+
+class UnknownName(ValueError):
+    """A constant, definition or lemma was asked for that the input does not have."""
+
+    def __init__(self, what: str, name: str, known: Collection[str]) -> None:
+        close = get_close_matches(name, known, n=1)
+        listed = ", ".join(sorted(known)[:12]) + (", ..." if len(known) > 12 else "")
+        hint = f"did you mean {close[0]!r}?" if close else f"there are: {listed or 'none'}"
+        super().__init__(f"no {what} is named {name!r}; {hint}")
+
+
+def locate(path: str | os.PathLike[str]) -> Path:
+    """The path itself, or the folder of the bundled paper that it names."""
+    if not isinstance(path, str) or path not in PAPERS:
+        return Path(path)
+    folder = Path(import_module("boundcheck.lemmas").__path__[0], PAPERS[path])
+
+    return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+
+
+def read_documents(
+    paths: Iterable[str | os.PathLike[str]], overrides: Mapping[str, str]
+) -> list[Document]:
+    """A document for each file, once. One that cannot be read has only its diagnostics.
+
+    Raises `UnknownName` for an override that is no file's constant.
+    """
+    documents, seen = [], set()
+    for path in map(locate, paths):
+        files = _files_under(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
+        if not files:
+            documents.append(_unreadable(path, "this folder has no .bound or .smt2 files"))
+        for file in files:
+            if (real := os.path.realpath(file)) not in seen:
+                seen.add(real)
+                documents.append(_read(file, overrides))
+    constants = {name for document in documents for name in document.consts}
+    _require_known("constant", overrides, constants, documents)
+    return documents
+
+
+def read_lemmas(
+    paths: Sequence[str | os.PathLike[str]], overrides: Mapping[str, str], only: Collection[str]
+) -> list[Document]:
+    """The documents of a check. No paths means the bundled papers, and no lemmas is an error."""
+    documents = read_documents(paths or PAPERS, overrides)
+    names = {lemma.name for document in documents for lemma in document.lemmas}
+    if not names and not any(document.diagnostics for document in documents):
+        hint = "a lemma begins with a line such as `lemma name`"
+        return [_unreadable(each.path, "there is no lemma to check", hint) for each in documents]
+    _require_known("lemma", only, names, documents)
+    return documents
+
+
+def _require_known(
+    what: str, asked: Iterable[str], known: Collection[str], documents: Sequence[Document]
+) -> None:
+    # An input error may be what hides the name, and then that is the error to report.
+    if not any(document.diagnostics for document in documents):
+        for name in asked:
+            if name not in known:
+                raise UnknownName(what, name, known)
+
+
+def errors_of(documents: Iterable[Document]) -> tuple[Diagnostic, ...]:
+    """Each input error once, however many documents import the file that has it."""
+    return tuple(dict.fromkeys(error for each in documents for error in each.diagnostics))
+
+
+def _files_under(folder: Path) -> list[Path]:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(file for file in files if file.suffix.lower() in _SUFFIXES)
+
+
+def _read(path: Path, overrides: Mapping[str, str]) -> Document:
+    try:
+        return read_file(path, overrides)
+    except InputError as error:
+        return Document(str(path), (), diagnostics=error.diagnostics)
+
+
+def _unreadable(path: str | Path, message: str, hint: str = "") -> Document:
+    return Document(str(path), (), diagnostics=(Diagnostic(Span(str(path)), message, hint),))

@@ -1,0 +1,47 @@
+"""What a worker is asked about one goal, and what it answers."""
+
+from dataclasses import dataclass
+
+from boundcheck.goals.obligations import Obligation, Point
+from boundcheck.goals.verdicts import Evidence, Instance
+from boundcheck.logic.hints import Hint
+from boundcheck.logic.terms import Term
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """`facts` are earlier steps that are proved, and `doubts` are those that are not.
+
+    `instance` is known to meet the premises. Without one, the `candidates` are tried, and a
+    longer search is made only if `seek_point`.
+    """
+
+    obligation: Obligation
+    seconds: float
+    facts: tuple[Term, ...] = ()
+    doubts: tuple[Term, ...] = ()
+    hints: tuple[Hint, ...] = ()
+    instance: Instance | None = None
+    candidates: tuple[Point, ...] = ()
+    seek_point: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`instance` serves the later steps with the same premises, whatever the verdict here."""
+
+    evidence: Evidence
+    instance: Instance | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """A test of a proved goal on random examples, by an evaluator apart from the kernel's.
+
+    `met` of them met the premises. `failure` is one at which the two disagree, and `error` says
+    why the test could not be made.
+    """
+
+    met: int
+    failure: dict[str, str] | None = None
+    error: str = ""

@@ -1,0 +1,97 @@
+"""The program that a worker process runs: take a call, answer it, repeat."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from pkgutil import resolve_name
+from queue import SimpleQueue
+from typing import IO, Final
+
+from boundcheck.run import wire
+
+_MEGABYTE: Final = 2**20
+_DATA_LIMIT: Final = 420 * _MEGABYTE  # with the libraries' code, this stays under 500 MB
+_RETIRE_AT: Final = 280 * _MEGABYTE
+_RETIRE_AFTER_CALLS: Final = 500  # where memory cannot be measured
+_RECURSION_LIMIT: Final = 5000
+_PR_SET_PDEATHSIG: Final = 1
+
+
+def serve(warm_up: str) -> None:
+    """Call `warm_up`, say so with an empty message, and answer calls until the parent goes."""
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    requests, replies = (os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0))
+    os.dup2(2, 1)  # whatever a library prints must not reach the parent as a message
+    threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
+    _confine()
+    gc.disable()  # imports make much that lasts, and no garbage worth the time
+    try:
+        resolve_name(warm_up)()
+    except Exception as error:
+        wire.send(replies, _describe(error).encode())
+        return
+    gc.freeze()
+    gc.enable()
+    wire.send(replies, b"")
+    answered = 0
+    while True:
+        value, error_text = _answer(calls.get())
+        answered += 1
+        wire.send(replies, pickle.dumps((value, error_text, _is_worn(answered))))
+
+
+def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
+    while (message := wire.receive(requests)) is not None:
+        calls.put(message)
+    os._exit(0)  # the parent has gone, even if a call is still running
+
+
+def _answer(message: bytes) -> tuple[bytes, str]:
+    try:
+        function, arguments, seconds = pickle.loads(message)
+        # The parent kills a late worker. This timer needs no interpreter lock, so it also ends
+        # one that is stuck in C after its parent has died.
+        faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
+        return pickle.dumps(resolve_name(function)(*arguments)), ""
+    except Exception as error:
+        return b"", _describe(error)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _confine() -> None:
+    """Cap memory, and die with the parent, as far as the platform allows."""
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(ValueError):  # a lower limit is in force already
+            resource.setrlimit(resource.RLIMIT_DATA, (_DATA_LIMIT, _DATA_LIMIT))
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _is_worn(answered: int) -> bool:
+    """Whether a fresh process should take over, before this one's memory runs out."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            resident_pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+            return resident_pages * os.sysconf("SC_PAGE_SIZE") > _RETIRE_AT
+    if sys.platform == "darwin":
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _RETIRE_AT
+    return answered >= _RETIRE_AFTER_CALLS
