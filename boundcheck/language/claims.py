@@ -64,7 +64,8 @@ def read_claim(
     if objects:
         from boundcheck.language.from_sympy import declare_symbols, translate
 
-        lines += [_stated(Kind.ASSUME, *fact) for fact in declare_symbols(objects, namespace)]
+        carried = declare_symbols(objects, namespace, beside_text=bool(texts))
+        lines += [_stated(Kind.ASSUME, premise, span) for premise, span in carried]
     for text in texts.values():
         text.declare_names(namespace)
     faults = [fault for text in texts.values() for fault in _doubtful_names(text, namespace)]
