@@ -36,10 +36,7 @@ def prove(
     from boundcheck.language import read_claim
     from boundcheck.run.schedule import check_documents
 
-    document = read_claim(claim, _listed(assume), _listed(integers))
-    if document.diagnostics:
-        raise InputError(document.diagnostics)
-    return check_documents([document], settings).lemmas[0]
+    return check_documents([read_claim(claim, assume, integers)], settings).lemmas[0]
 
 
 def check(
@@ -58,7 +55,7 @@ def check(
     """
     settings = Settings(timeout, jobs, examples, cache)
     _check_paths(paths)
-    overrides, names = _overrides(set), _listed(only)
+    overrides, names = _overrides(set), [only] if isinstance(only, str) else list(only)
     start_worker()
     from boundcheck.run.schedule import check_documents
     from boundcheck.run.sources import errors_of, read_lemmas
@@ -79,11 +76,6 @@ def load(path: FilePath, *, set: Mapping[str, Any] | None = None) -> "Definition
     if errors := errors_of(documents):
         raise InputError(errors)
     return Definitions(documents)
-
-
-def _listed(items: Any) -> list[Any]:
-    """A lone string or formula stands for a list of one."""
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
 def _check_paths(paths: Iterable[object]) -> None:

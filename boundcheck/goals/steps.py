@@ -173,7 +173,7 @@ class _Planner:
         return Step(
             here,
             Kind.USE,
-            use.text.removeprefix("use").strip() if use.text.startswith("use ") else use.text,
+            use.text,
             use.span,
             self._above,
             tuple(needed) or (Obligation(self._goal(TRUE)),),

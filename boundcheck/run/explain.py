@@ -6,7 +6,7 @@ from boundcheck.goals.steps import EXAMPLE
 from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Unknown, Vacuous, Verdict
 from boundcheck.language.document import Kind
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import FALSE, Op
+from boundcheck.logic.terms import FALSE
 from boundcheck.run.results import LemmaResult, StepResult, assignments, point_text
 
 
@@ -36,8 +36,8 @@ def explain(result: StepResult) -> Iterator[str]:
     match evidence:
         case Refuted(_, sides):
             yield "a premise is false here" if result.kind == EXAMPLE else f"false{where}"
-            texts = [(show(term), value) for term, value in sides if term.op is not Op.VARIABLE]
-            yield from (f"  {term} {_equals(value)}" for term, value in texts if term != value)
+            texts = [(show(term), value) for term, value in sides]
+            yield from (f"  {_equation(term, value)}" for term, value in texts if term != value)
         case Undefined(_, subterm):
             yield f"{show(subterm)} is undefined{where}"
         case Vacuous():
@@ -57,8 +57,8 @@ def explain(result: StepResult) -> Iterator[str]:
             yield "not cross-checked: no example met the premises"
 
 
-def _equals(value: str) -> str:
-    return value if value.startswith(("=", "≈", "~")) else f"= {value}"
+def _equation(term: str, value: str) -> str:
+    return value if value.startswith(f"{term} = ") else f"{term} = {value}"
 
 
 def _explain_unknown(result: StepResult, unknown: Unknown) -> Iterator[str]:

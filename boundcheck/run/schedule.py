@@ -11,6 +11,7 @@ from typing import Final, TypeAlias
 
 from boundcheck.goals.steps import Step, premises_of, steps_of
 from boundcheck.language.document import Document, Kind, Lemma, Use
+from boundcheck.language.names import canonical
 from boundcheck.run.lemma import LemmaCheck
 from boundcheck.run.pool import Crew
 from boundcheck.run.results import LemmaResult, Results, StepResult
@@ -57,7 +58,8 @@ def check_documents(
 
     `overrides` are those with which the documents were read.
     """
-    overrides, observer = dict(overrides or {}), observer or Observer()
+    overrides = {canonical(name): value for name, value in (overrides or {}).items()}
+    only, observer = set(map(canonical, only)), observer or Observer()
     asked = [
         (lemma, document)
         for document in documents

@@ -7,9 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from boundcheck.language import read_file
+from boundcheck.language import parse_file
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span
 from boundcheck.language.document import Document
+from boundcheck.language.names import canonical
 
 PAPERS: Final = {"zhang-chaudhuri": "zhang_chaudhuri", "wang-zhou": "wang_zhou"}
 _SUFFIXES: Final = (".bound", ".smt2")
@@ -51,7 +52,7 @@ def read_documents(
                 seen.add(real)
                 documents.append(_read(file, overrides))
     constants = {name for document in documents for name in document.consts}
-    _require_known("constant", overrides, constants, documents)
+    _require_known("constant", map(canonical, overrides), constants, documents)
     return documents
 
 
@@ -64,7 +65,7 @@ def read_lemmas(
     if not names and not any(document.diagnostics for document in documents):
         hint = "a lemma begins with a line such as `lemma name`"
         return [_unreadable(each.path, "there is no lemma to check", hint) for each in documents]
-    _require_known("lemma", only, names, documents)
+    _require_known("lemma", map(canonical, only), names, documents)
     return documents
 
 
@@ -92,8 +93,12 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def _read(path: Path, overrides: Mapping[str, str]) -> Document:
+    """Among several files, one may have no lemmas, or not all of the constants."""
     try:
-        return read_file(path, overrides)
+        read = parse_file(path, need_lemmas=False)
+        document = read({})
+        own = {name: overrides[name] for name in overrides if canonical(name) in document.consts}
+        return read(own) if own else document
     except InputError as error:
         return Document(str(path), (), diagnostics=error.diagnostics)
 
