@@ -1,11 +1,12 @@
 """Let Hypothesis draw examples of a goal, and shrink any on which the claim fails."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Final
 
-from hypothesis import Phase, Verbosity, assume, find, settings
+from hypothesis import Phase, Verbosity, find, settings
 from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample, Unsatisfiable
+from hypothesis.errors import NoSuchExample
 from mpmath import mp
 
 from boundcheck.crosscheck.proposals import Proposals
@@ -15,6 +16,7 @@ from boundcheck.logic.goal import Goal
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Sort
 
+BLOCK: Final = 5  # examples for each draw, which costs more than an example does
 QUICK_BITS: Final = 192
 CAREFUL_BITS: Final = 4096
 
@@ -29,26 +31,13 @@ def cross_check(goal: Goal, examples: int) -> CrossCheck:
     """Test the goal on up to so many examples. The outcome is the same on every run."""
     if examples < 1:
         return CrossCheck(0, None)
-    width = (4 * examples).bit_length() if goal.variables else 0
-    proposals = Proposals(goal, 2**width)
-    outcomes: dict[int, bool | None] = {}
-    points: dict[int, Point] = {}
-    seen: set[frozenset[object]] = set()
-
-    def fails(index: int) -> bool:
-        if index not in outcomes:
-            outcomes[index] = None
-            point = _example(goal, proposals, index)
-            if point is not None and (key := frozenset(point.items())) not in seen:
-                seen.add(key)
-                points[index], outcomes[index] = point, _fails(goal, point)
-        assume(outcomes[index] is not None)
-        return bool(outcomes[index])
-
+    draws = ceil(examples / BLOCK)
+    width = (2 * draws).bit_length() if goal.variables else 0
+    trial = _Trial(goal, Proposals(goal, 2**width * 2 * BLOCK), examples)
     # Drawing an integer would make Hypothesis scan the loaded source files and cache them on disk.
-    indices = st.tuples(*[st.booleans()] * width).map(_from_bits)
+    blocks = st.tuples(*[st.booleans()] * width).map(_from_bits)
     options = settings(
-        max_examples=examples,
+        max_examples=draws,
         derandomize=True,
         database=None,
         deadline=None,
@@ -56,11 +45,40 @@ def cross_check(goal: Goal, examples: int) -> CrossCheck:
         verbosity=Verbosity.quiet,
     )
     try:
-        point = points[find(indices, fails, settings=options)]
-        failure = {variable.name: show(point[variable]) for variable in goal.variables}
-    except (NoSuchExample, Unsatisfiable):
-        failure = None
-    return CrossCheck(sum(outcome is not None for outcome in outcomes.values()), failure)
+        point = trial.failures[find(blocks, trial.fails_in, settings=options)]
+    except NoSuchExample:
+        return CrossCheck(trial.met, None)
+    return CrossCheck(trial.met, {v.name: show(point[v]) for v in goal.variables})
+
+
+class _Trial:
+    """Tests numbered blocks of proposals, each once."""
+
+    def __init__(self, goal: Goal, proposals: Proposals, wanted: int) -> None:
+        self.met = 0
+        self.failures: dict[int, Point] = {}
+        self._goal, self._proposals, self._wanted = goal, proposals, wanted
+        self._tested: set[int] = set()
+        self._seen: set[frozenset[object]] = set()
+
+    def fails_in(self, block: int) -> bool:
+        if block not in self._tested:
+            self._tested.add(block)
+            self._test(block)
+        return block in self.failures
+
+    def _test(self, block: int) -> None:
+        enough = self.met + BLOCK if self.failures else min(self.met + BLOCK, self._wanted)
+        for index in range(2 * BLOCK * block, 2 * BLOCK * (block + 1)):
+            point = _example(self._goal, self._proposals, index) if self.met < enough else None
+            if point is None or (key := frozenset(point.items())) in self._seen:
+                continue
+            self._seen.add(key)
+            fails = _fails(self._goal, point)
+            self.met += fails is not None
+            if fails:
+                self.failures[block] = point
+                return
 
 
 def _from_bits(bits: tuple[bool, ...]) -> int:

@@ -14,7 +14,7 @@ from boundcheck.search.refute.plan import make_plan
 from boundcheck.search.refute.sampling import Sampler, random_genes
 from boundcheck.search.refuter import find_example
 
-CORNER_SHARE: Final = 8  # one proposal in so many is built exactly, from edges and simple numbers
+CORNER_SHARE: Final = 10  # one proposal in so many is built exactly, from edges and simple numbers
 EXAMPLE_SECONDS: Final = 2.0
 
 
@@ -30,12 +30,15 @@ class Proposals:
         usable = shortfall == 0
         for column in self._columns.values():
             usable &= np.abs(column) < 1e30
-        rows = np.flatnonzero(usable)[:size]
+        # Small integers come up again and again, so keep the first of each.
+        table = np.array([shortfall, *self._columns.values()])[:, usable]
+        firsts = np.sort(np.unique(table, axis=1, return_index=True)[1])
+        rows = np.flatnonzero(usable)[firsts][:size]
         self._rows = rows[np.argsort(np.abs(genes[:, rows]).sum(axis=0), kind="stable")]
         self._size = size
 
     def rough(self, index: int) -> Point | None:
-        """A sample rounded to decimals, which may just miss a premise. None at a corner's number."""
+        """A sample in decimals, which may just miss a premise. None at a corner's number."""
         if index % CORNER_SHARE == 0 or not len(self._rows):
             return None
         row = self._rows[index * len(self._rows) // self._size]

@@ -256,9 +256,8 @@ def _too_close(x: Number, y: Number) -> bool:
     return type(x) is not Fraction and (x == y or mp.mag(x - y) < mp.mag(x) - mp.prec // 2)
 
 
-def _real_root(position: int, coefficients: list[Number]) -> Number:
-    try:
-        roots = mp.polyroots(list(map(_inexact, coefficients[::-1])), 500, extraprec=mp.prec)
-    except mp.NoConvergence:
-        raise Inconclusive from None
-    return sorted(root.real for root in roots if not root.imag)[position - 1]
+def _real_root(position: int, coefficients: list[Fraction]) -> Number:
+    import sympy  # slow to import, and seldom needed
+
+    roots = sympy.Poly(coefficients[::-1], sympy.Dummy()).sqf_part().real_roots()
+    return mp.mpf(roots[position - 1].evalf(mp.dps + 5))

@@ -145,6 +145,7 @@ def _refutations(
         yield from Hunt(variables, premises, negate(defined(claim))).descend(1, 2)
     for gap in gaps:
         yield from gap.simple_points(2)
+    yield from hunt.diagonal()
     failure = negate(make(Op.AND, defined(claim), claim))
     query = Query(variables, [*map(defined, premises), *premises, failure])
     for number in range(ROUNDS):

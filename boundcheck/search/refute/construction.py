@@ -120,7 +120,8 @@ def _options(
     if step.pins:
         pins = _locate(step.pins, point)
         if wish is not None and (aim := approximate(wish)) is not None:
-            pins.sort(key=lambda pin: abs((pin[0] or Fraction(0)) - aim))
+            distances = {term: abs((value or Fraction(0)) - aim) for value, term in pins}
+            pins.sort(key=lambda pin: distances[pin[1]])
         elif rng:
             rng.shuffle(pins)
         yield from (_close(term, point) for _, term in pins if term.size <= LARGEST_VALUE)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING
 
 from boundcheck.logic.evaluation import Point
 from boundcheck.logic.formulas import conjuncts
-from boundcheck.logic.terms import TRUE, Term
+from boundcheck.logic.terms import TRUE, Term, substitute
 from boundcheck.search.refute import polishing
 from boundcheck.search.refute.construction import Builder, meets
 from boundcheck.search.refute.plan import make_plan
+from boundcheck.search.refute.symmetry import merge_alike
 
 if TYPE_CHECKING:
     from boundcheck.search.refute.descent import Descent
@@ -84,6 +86,21 @@ class Hunt:
         for near in Descent(plan, target, self._rng.getrandbits(32)).run(batches, generations):
             exact = None if near is None else Builder(plan).simplest(near)
             yield None if exact is None else self.near(exact)
+
+    def diagonal(self) -> Iterator[Point | None]:
+        """Search with the variables that play alike set equal."""
+        merged = merge_alike(self._variables, self._premises)
+        kept = list(dict.fromkeys(merged.values()))
+        if len(kept) + 2 > len(merged):
+            return
+        *premises, target = (substitute(part, merged) for part in [*self._premises, self._target])
+        smaller = Hunt(kept, premises, target)
+        for point in chain(smaller.simple_points(4), smaller.descend(1, 20)):
+            yield (
+                None
+                if point is None
+                else {variable: point[first] for variable, first in merged.items()}
+            )
 
     def polish(self, moves: int) -> Iterator[Point | None]:
         """Look at and around the closest point, for ties and very thin margins."""

@@ -83,6 +83,7 @@ def to_fraction(value: Real) -> Fraction | None:
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
+@lru_cache(maxsize=1024)
 def approximate(value: Term) -> Fraction | None:
     """A closed term's value, to many digits."""
     if value.op is Op.NUMBER:

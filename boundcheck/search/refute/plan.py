@@ -12,10 +12,11 @@ from random import Random
 from typing import Final
 
 from boundcheck.logic.formulas import conjuncts
-from boundcheck.logic.terms import Op, Sort, Term, make
+from boundcheck.logic.terms import Op, Sort, Term, make, substitute
 from boundcheck.search.refute.solving import edges, negative, solutions
 
 MOST_IMPLIED: Final = 4  # bounds on earlier variables that are derived from each variable
+LARGEST_SUBSTITUTE: Final = 100
 _DIRECTION: Final = {Op.LT: 1, Op.LE: 1, Op.EQ: 0, Op.GE: -1, Op.GT: -1}
 
 
@@ -52,10 +53,10 @@ def make_plan(
                 touching[variable].append(constraint)
         last = max(waiting, key=lambda v: _merit(v, touching[v]) + luck[v])
         waiting.remove(last)
-        steps.append(_step(last, touching[last]))
+        steps.append(step := _step(last, touching[last]))
         constraints = [constraint for constraint in constraints if last not in constraint.free]
         implied = islice(_implied(last, touching[last]), MOST_IMPLIED)
-        constraints = list(dict.fromkeys([*constraints, *implied]))
+        constraints = list(dict.fromkeys([*constraints, *_eliminated(step), *implied]))
     return Plan(tuple(reversed(steps)), closed)
 
 
@@ -111,6 +112,15 @@ def _step(variable: Term, constraints: Sequence[Term]) -> Step:
     )
 
 
+def _eliminated(step: Step) -> Iterator[Term]:
+    """What the other equations say of earlier variables, when one fixes this variable."""
+    if len(step.pins) == 1 and step.pins[0].size < LARGEST_SUBSTITUTE:
+        for equation in step.constraints:
+            if equation.op is Op.EQ and solutions(equation, step.variable) != step.pins:
+                reduced = substitute(equation, {step.variable: step.pins[0]})
+                yield from [reduced] if reduced.free else []
+
+
 def _implied(variable: Term, constraints: Sequence[Term]) -> Iterator[Term]:
     """Each lower bound on the variable must be below each upper bound."""
     lower: list[tuple[Term, Term]] = []
@@ -123,7 +133,7 @@ def _implied(variable: Term, constraints: Sequence[Term]) -> Iterator[Term]:
             upper += [(found[0], constraint)] if side >= 0 else []
     for low, first in lower:
         for high, second in upper:
-            if first is not second and (low.free or high.free):
+            if {first.op, second.op} != {Op.EQ} and (low.free or high.free):
                 strict = not {first.op, second.op}.isdisjoint({Op.LT, Op.GT})
                 yield low < high if strict else low <= high
 

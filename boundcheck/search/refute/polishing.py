@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from random import Random
-from time import monotonic
 from typing import Final
 
 from flint import arb, ctx
@@ -12,7 +11,7 @@ from flint import arb, ctx
 from boundcheck.logic.evaluation import Evaluator, Point, Undefined, decide
 from boundcheck.logic.formulas import conjuncts, disjuncts
 from boundcheck.logic.reals import Undecided, ball
-from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, make
+from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, make, number
 from boundcheck.search.refute.construction import PRECISION, Builder
 from boundcheck.search.refute.numerals import (
     SIMPLE,
@@ -23,10 +22,11 @@ from boundcheck.search.refute.numerals import (
     roundings,
     simplest_between,
 )
+from boundcheck.search.refute.solving import times, total
 
 DIGITS: Final = 45
 SIMPLE_ENOUGH: Final = 1.3
-SIMPLIFYING_SECONDS: Final = 0.3
+SIMPLIFYING_WORK: Final = 40_000  # nodes of constraints evaluated
 
 
 def margin(target: Term, point: Point) -> arb | None:
@@ -63,6 +63,24 @@ def snapped(point: Point) -> Iterator[Point]:
                     simplest_between(value - reach, value + reach, False) or Fraction(0)
                 )
         yield moved
+    for variable, value in values.items():
+        for constant in _constants_near(value) if value else ():
+            yield {**point, variable: constant}
+
+
+def _constants_near(value: Fraction) -> Iterator[Term]:
+    """Closed forms such as 1/e, ln 2 or sqrt(3) that agree with the value to several digits."""
+    for form in _closed_forms():
+        if abs((approximate(form) or 0) - value) < abs(value) / 10**5:
+            yield form
+
+
+@cache
+def _closed_forms() -> list[Term]:
+    simple = [number(value) for value in SIMPLE if value]
+    forms = [make(op, value) for op in (Op.EXP, Op.LN, Op.SQRT) for value in simple]
+    forms += [times(value, constant) for constant in (E, PI) for value in simple]
+    return [*forms, *(total([form, number(-1)]) for form in forms[: len(simple)])]
 
 
 def climb(
@@ -103,13 +121,15 @@ def _move(variable: Term, value: Term, stride: float, rng: Random) -> Term:
 
 def simplified(builder: Builder, target: Term, point: Point) -> Point:
     """A simpler point that meets the builder's constraints, and keeps a visible margin."""
-    deadline = monotonic() + SIMPLIFYING_SECONDS
+    size = sum(part.size for step in builder.plan.steps for part in step.constraints)
+    attempts = SIMPLIFYING_WORK // (size + 50)
     before = margin(target, point)
     wanted = None if before is None else (before / 4).min(arb(0.001)).lower()
     for step in builder.plan.steps * 2:
         variable = step.variable
         for option in _simpler_values(variable, point[variable]):
-            if monotonic() > deadline:
+            attempts -= 1
+            if attempts < 0:
                 return point
             moved = builder.exactly({**point, variable: option})
             if moved is not None and _cost(moved) < _cost(point):

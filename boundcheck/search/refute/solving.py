@@ -103,9 +103,11 @@ class _Solver:
         if a is ZERO:
             roots = [over(negative(c), b)]
         else:
-            spread = make(Op.SQRT, minus(times(b, b), times(times(number(4), a), c)))
-            tops = (minus(spread, b), minus(negative(spread), b))
-            roots = [over(top, times(number(2), a)) for top in tops]
+            middle = over(b, times(number(-2), a))
+            spread = make(Op.SQRT, minus(times(middle, middle), over(c, a)))
+            roots = [total([middle, spread]), minus(middle, spread)]
+            if a.free:  # where the leading coefficient vanishes, the equation is linear
+                roots.append(over(negative(c), b))
         for root in roots:
             self.solve(unknowns[0], root)
 
