@@ -1,0 +1,54 @@
+"""Fixtures for tests that go through whole files, workers or the command."""
+
+import os
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save a proof file, and return its path."""
+
+    def write(text, name="paper.bound"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(text).lstrip("\n"), "utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def check_text(write):
+    """Check a proof file through the API, with time to spare on a loaded machine."""
+    import boundcheck
+
+    def check_text(text, **options):
+        return boundcheck.check(write(text), **{"jobs": 1, "timeout": 30} | options)
+
+    return check_text
+
+
+@pytest.fixture
+def run_command(tmp_path):
+    """Run `boundcheck` as a process of its own, in the folder that `write` saves to."""
+
+    def run_command(*arguments, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "boundcheck", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | environment,
+            timeout=300,
+            check=False,
+        )
+
+    return run_command
