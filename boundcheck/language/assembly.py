@@ -10,7 +10,7 @@ from typing import TypeAlias
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Definition, Document, Lemma
-from boundcheck.language.elaboration import Binding, Expansions, Meaning, Namespace
+from boundcheck.language.elaboration import Binding, Expansions, Meaning, Namespace, causes
 from boundcheck.language.expressions import ExpressionParser
 from boundcheck.language.files import ParsedFile
 from boundcheck.language.lemmas import ParsedLemma, Signature, build_lemma, check_uses, define
@@ -113,7 +113,7 @@ class _Assembly:
     def _spoil(
         self, namespace: Namespace, names: Iterable[str], diagnostics: Sequence[Diagnostic]
     ) -> None:
-        self.diagnostics += diagnostics
+        self.diagnostics += causes(diagnostics)
         namespace.spoil(names, diagnostics[0].span)
 
     def _define(self, line: DefinitionLine, namespace: Namespace) -> None:

@@ -52,6 +52,12 @@ class Spoiled:
     span: Span
 
 
+class Consequence(Diagnostic):
+    """An error that only follows from another. It is reported if nothing else explains a fault."""
+
+    __slots__ = ()
+
+
 Binding: TypeAlias = Variable | Definition | Spoiled
 
 
@@ -260,7 +266,7 @@ class _Elaboration:
         binding = namespace.names.get(name.name)
         if isinstance(binding, Spoiled):
             message = f"`{name.name}` cannot be used, because of the error at {binding.span}"
-            raise error(namespace.span(name), message)
+            raise InputError([Consequence(namespace.span(name), message)])
         if binding is None:
             message = f"unknown {'function' if called else 'name'} `{name.name}`"
             raise error(namespace.span(name), message, self._mend(name.name, called=called))
@@ -278,6 +284,10 @@ class _Elaboration:
         if called:
             return f"define it above with `def`, or for a product write `{name}*(...)`"
         return f"declare it above, as in `real {name}`"
+
+
+def causes(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [diagnostic for diagnostic in diagnostics if not isinstance(diagnostic, Consequence)]
 
 
 def _consts_of(meanings: Iterable[Meaning]) -> frozenset[str]:

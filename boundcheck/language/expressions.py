@@ -44,6 +44,7 @@ class ExpressionParser:
         self._is_value = is_value
         self._nesting = 0
         self._in_bars = False
+        self._bar_met_factor = False
 
     def expression(self) -> Node:
         """A formula or a term."""
@@ -177,7 +178,7 @@ class ExpressionParser:
         if token.symbol in _ROUNDING:
             return self._operation(token.start, _ROUNDING[token.symbol], self._bracketed())
         if token.symbol == "|":
-            return self._operation(token.start, Op.ABS, self._bracketed())
+            return self._absolute()
         if cursor.accept("√"):
             return self._built_in(Name(token.start, token.end, "sqrt"))
         if cursor.accept("if"):
@@ -187,6 +188,17 @@ class ExpressionParser:
             cursor.expect("else")
             return self._operation(token.start, Op.IF, condition, then, self._climb(_SUM))
         raise cursor.unexpected("a term")
+
+    def _absolute(self) -> Node:
+        """A bar closes wherever it can. That would turn `|2|x| - |y||` into `|2|*x*|-|y||`."""
+        cursor, bar = self._cursor, self._cursor.next
+        after = cursor.peek(1)
+        if self._bar_met_factor and after.symbol in ("+", "-", "|"):
+            hint = "write `abs(...)`, or put `*` before an inner bar"
+            raise error(cursor.span(bar), "it is ambiguous which bars belong together", hint)
+        node = self._operation(bar.start, Op.ABS, self._bracketed())
+        self._bar_met_factor |= self._factor_follows()
+        return node
 
     def _number(self) -> Node:
         cursor = self._cursor

@@ -53,8 +53,7 @@ class _Loader:
         in_lemmas: list[list[Token]] = []
         # File-level lines go first, so that a lemma sees them wherever they stand.
         for tokens in logical_lines(tokenize(source.text)):
-            keyword = keyword_of(tokens)
-            if keyword == "log" or (keyword in FILE_KEYWORDS and keyword != "lemma"):
+            if keyword_of(tokens) in FILE_KEYWORDS:
                 self._file_line(file, path, tokens)
             else:
                 in_lemmas.append(tokens)

@@ -225,12 +225,16 @@ def _product(*factors: Term) -> Term:
     return join(Op.MUL, above) / join(Op.MUL, below) if below else join(Op.MUL, above)
 
 
+def _modulo(top: Term, bottom: Term) -> Term:
+    return top - bottom * make(Op.FLOOR, top / bottom)
+
+
 _BUILDERS: Final[Mapping[type, Callable[..., Term]]] = {
     sympy.Add: lambda *parts: join(Op.ADD, parts),
     sympy.Mul: _product,
     sympy.Pow: _power,
-    sympy.Mod: lambda a, b: a - b * make(Op.FLOOR, a / b),
-    sympy.UnevaluatedExpr: lambda inner: inner,
+    sympy.Mod: _modulo,
+    sympy.UnevaluatedExpr: lambda *inner: inner[0],
     sympy.ITE: choose,
     sympy.Equivalent: lambda *parts: join(Op.AND, starmap(equivalent, pairwise(parts))),
     sympy.Xor: lambda *parts: reduce(exclusive, parts),

@@ -15,7 +15,7 @@ from boundcheck.language.document import (
     Statement,
     Use,
 )
-from boundcheck.language.elaboration import Meaning, Namespace
+from boundcheck.language.elaboration import Meaning, Namespace, causes
 from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import (
     Assignment,
@@ -94,7 +94,7 @@ class _Builder:
             tuple(self._examples),
             tuple(self._lets),
             tuple(self._notes),
-            tuple(self._diagnostics),
+            tuple(causes(self._diagnostics) or self._diagnostics[:1]),
         )
 
     def _omissions(self, heading: LemmaLine) -> Iterator[Diagnostic]:

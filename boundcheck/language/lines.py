@@ -1,14 +1,13 @@
 """The syntax of a `.bound` file's lines, and their parser."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Kind, Note
 from boundcheck.language.expressions import ExpressionParser
-from boundcheck.language.names import did_you_mean
+from boundcheck.language.names import canonical, did_you_mean
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Name, Node
 from boundcheck.language.tokens import LINE_KEYWORDS, Category, Token
@@ -17,20 +16,17 @@ from boundcheck.logic.terms import Sort
 Assignment: TypeAlias = tuple[Name, Node]
 
 
-@dataclass(frozen=True, slots=True)
-class ImportLine:
+class ImportLine(NamedTuple):
     span: Span
     path: str
 
 
-@dataclass(frozen=True, slots=True)
-class LogBaseLine:
+class LogBaseLine(NamedTuple):
     span: Span
     function: str
 
 
-@dataclass(frozen=True, slots=True)
-class DefinitionLine:
+class DefinitionLine(NamedTuple):
     """A `const`, a `def` or a `let`."""
 
     keyword: str
@@ -39,27 +35,23 @@ class DefinitionLine:
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
-class LemmaLine:
+class LemmaLine(NamedTuple):
     span: Span
     name: str
     title: str
 
 
-@dataclass(frozen=True, slots=True)
-class DeclarationLine:
+class DeclarationLine(NamedTuple):
     sort: Sort
     names: tuple[Name, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class HintClause:
+class HintClause(NamedTuple):
     word: str
     parts: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class StatementLine:
+class StatementLine(NamedTuple):
     span: Span
     text: str
     kind: Kind
@@ -69,8 +61,7 @@ class StatementLine:
     hints: tuple[HintClause, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class UseLine:
+class UseLine(NamedTuple):
     span: Span
     text: str
     label: str
@@ -78,14 +69,12 @@ class UseLine:
     arguments: tuple[Assignment, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ExampleLine:
+class ExampleLine(NamedTuple):
     span: Span
     values: tuple[Assignment, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class BrokenLine:
+class BrokenLine(NamedTuple):
     """A line that could not be parsed, and the names that it was meant to introduce."""
 
     diagnostics: tuple[Diagnostic, ...]
@@ -110,14 +99,7 @@ _WITH_REASON: Final = {Kind.CITE: "source", Kind.UNCHECKED: "reason", Kind.ERRAT
 
 
 def keyword_of(tokens: list[Token]) -> str:
-    """The word that opens a line. `log` and `note` are keywords only here."""
-    first = tokens[0]
-    if first.category is Category.NAME and len(tokens) > 1:
-        if first.text == "log" and tokens[1].text == "base":
-            return "log"
-        if first.text == "note":
-            return "note"
-    return first.symbol if first.symbol in LINE_KEYWORDS else ""
+    return tokens[0].symbol if tokens[0].symbol in LINE_KEYWORDS else ""
 
 
 def names_introduced(tokens: list[Token]) -> tuple[str, ...]:
@@ -284,7 +266,8 @@ class _LineParser:
         first = cursor.take()
         while cursor.touching and _in_word(cursor.next):
             cursor.take()
-        return Name(first.start, cursor.last.end, cursor.text(first.start, cursor.last.end))
+        end = cursor.last.end
+        return Name(first.start, end, canonical(cursor.text(first.start, end)))
 
 
 def _in_word(token: Token) -> bool:

@@ -29,13 +29,14 @@ class Token(NamedTuple):
     starts_line: bool = False
 
 
-FILE_KEYWORDS: Final = frozenset({"import", "const", "def", "lemma"})
+FILE_KEYWORDS: Final = frozenset({"import", "log", "const", "def"})
 LINE_KEYWORDS: Final = FILE_KEYWORDS | {
     *("real", "int", "let", "assume", "example", "cite", "unchecked"),
-    *("have", "show", "use", "erratum"),
+    *("have", "show", "use", "erratum", "lemma", "note"),
 }
 HINT_WORDS: Final = ("split", "cases", "substitute", "fact")
-KEYWORDS: Final = LINE_KEYWORDS | {"and", "or", "not", "implies", "if", "then", "else"}
+_FORMULA_KEYWORDS: Final = frozenset({"and", "or", "not", "implies", "if", "then", "else"})
+KEYWORDS: Final = (LINE_KEYWORDS | _FORMULA_KEYWORDS) - {"log", "note"}  # never names
 SUPERSCRIPT: Final = "^("  # opens a run of raised characters, which a `)` closes
 BRACKETS: Final = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", SUPERSCRIPT: ")"}
 
@@ -99,12 +100,27 @@ def tokenize(text: str) -> list[Token]:
     """Never fails: what cannot be read becomes a stray token, for the parser to report."""
     tokens: list[Token] = []
     for token in _scan(text):
-        # `by` is a keyword only before a hint, so that it can still name a variable.
-        if token.text in HINT_WORDS and tokens and tokens[-1][:2] == (Category.NAME, "by"):
-            tokens[-1] = tokens[-1]._replace(category=Category.SYMBOL, symbol="by")
-            token = token._replace(category=Category.SYMBOL, symbol=token.text)
+        if tokens and _is_keyword_before(tokens[-1], token):
+            tokens[-1] = _as_keyword(tokens[-1])
+            if token.category is Category.NAME:
+                token = _as_keyword(token)
         tokens.append(token)
     return tokens
+
+
+def _is_keyword_before(word: Token, following: Token) -> bool:
+    """`by`, `note` and `log` are keywords only in their own phrases, and otherwise names."""
+    if word.category is not Category.NAME:
+        return False
+    if word.text == "by":
+        return following.text in HINT_WORDS
+    if word.text == "note":
+        return word.starts_line and following.category is Category.STRING
+    return word.text == "log" and word.starts_line and following.text == "base"
+
+
+def _as_keyword(word: Token) -> Token:
+    return word._replace(category=Category.SYMBOL, symbol=word.text)
 
 
 def _scan(text: str, offset: int = 0) -> Iterator[Token]:

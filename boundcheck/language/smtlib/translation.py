@@ -161,6 +161,8 @@ class Translator:
         if name not in self.names and name not in theory.FUNCTIONS:
             hint = did_you_mean(name, self.names)
             raise error(self.span(head), f"unknown or unsupported function `{name}`", hint)
+        if name in ("and", "or", "+", "*") and name not in self.names:
+            parts = _unnested(name, parts)
         args: list[Term] = []
         for part in parts:
             args.append((yield part, local))
@@ -189,3 +191,16 @@ class Translator:
             local = {name: [arg] for name, arg in zip(function.parameters, args, strict=True)}
             self._calls[head.text, args] = yield function.body, local
         return self._calls[head.text, args]
+
+
+def _unnested(function: str, parts: Sequence[Expression]) -> list[Expression]:
+    """The arguments of an associative function, with those of its nested applications."""
+    flat: list[Expression] = []
+    stack = list(reversed(parts))
+    while stack:
+        match part := stack.pop():
+            case Group(items=[Atom(text=name), *inner]) if name == function and inner:
+                stack += reversed(inner)
+            case _:
+                flat.append(part)
+    return flat
