@@ -1,11 +1,11 @@
 """What the terminal shows when a run is over: the problems, what is on trust, and the totals."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
 from boundcheck.cli.console import counted, paint, say
-from boundcheck.goals.steps import Premise
+from boundcheck.goals.steps import Premise, premises_of
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.language.document import Kind
 from boundcheck.run.explain import explain, outcome
@@ -22,6 +22,7 @@ _COLOURS: Final = {
     "unknown": "yellow",
     "proved": "green",
     "erratum": "magenta",
+    "not needed": None,
     "example": "green",
     "cited": "cyan",
     "unchecked": "yellow",
@@ -43,12 +44,11 @@ def print_summary(results: Results, seconds: float) -> None:
     problems = [step for step in steps if not step.ok]
     problems.sort(key=lambda step: step.counts_as is Verdict.UNKNOWN)
     _print_steps("Problems", problems)
-    errata = [step for step in steps if step.kind == Kind.ERRATUM and step.ok]
-    _print_steps("Errata, as expected", [step for step in errata if step.witness is not None])
+    _print_steps("Errata, as expected", [step for step in steps if outcome(step) == "erratum"])
     untested = [step for step in steps if step.ok and step.examples and not step.examples.met]
     _print_steps("Not cross-checked", untested)
-    _print_trusted("Cited", Kind.CITE, steps)
-    _print_trusted("Left unchecked", Kind.UNCHECKED, steps)
+    _print_trusted("Cited", Kind.CITE, results)
+    _print_trusted("Left unchecked", Kind.UNCHECKED, results)
     if results.altered:
         _heading("Altered by --set, so make sure that the source still gives them")
         for premise in results.altered:
@@ -65,8 +65,13 @@ def _heading(text: str) -> None:
 def _print_steps(heading: str, steps: Sequence[StepResult]) -> None:
     if steps:
         _heading(heading)
+    clash: tuple[Premise, ...] = ()
     for result in steps:
         step = result.step
+        if clash and result.clash == clash:
+            say(badge("vacuous"), paint(f"line {result.line}: {step.statement}"))
+            continue
+        clash = result.clash
         label = f", step {step.label}" if step.label else ""
         reason = f' "{step.reason}"' if step.reason else ""
         say()
@@ -76,20 +81,23 @@ def _print_steps(heading: str, steps: Sequence[StepResult]) -> None:
         print_evidence(result)
 
 
-def _print_trusted(heading: str, kind: Kind, steps: Sequence[StepResult]) -> None:
+def _print_trusted(heading: str, kind: Kind, results: Results) -> None:
     """Each premise of this kind, with the steps that stand below it."""
-    below: defaultdict[Premise, list[StepResult]] = defaultdict(list)
-    for step in steps:
-        for premise in step.trusted:
-            if premise.kind == kind and step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE):
-                below[premise].append(step)
-    if below:
+    listed = [
+        (premise, lemma)
+        for lemma in results.checked
+        for premise in premises_of(lemma.lemma)
+        if premise.kind == kind
+    ]
+    if listed:
         _heading(heading)
-    for premise, resting in below.items():
-        lines = list(dict.fromkeys(step.line for step in resting))
-        where = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
+    for premise, lemma in listed:
         _print_premise(premise)
-        say(paint(f"    a premise of {resting[0].step.id.lemma}, {where}", dim=True))
+        claims = [step for step in lemma.steps if step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE)]
+        if lines := [step.line for step in claims if step.line > premise.span.line]:
+            first, last = lines[0], lines[-1]
+            where = f"line {first}" if first == last else f"lines {first} to {last}"
+            say(paint(f"    a premise for {where} of {lemma.name}", dim=True))
 
 
 def _print_premise(premise: Premise) -> None:
@@ -100,9 +108,9 @@ def _print_premise(premise: Premise) -> None:
 def _print_totals(results: Results, seconds: float) -> None:
     steps = results.steps
     counts = Counter(outcome(step) for step in steps)
-    words = {"erratum": "in errata", "example": "in examples"}
+    plurals = {"erratum": "errata", "example": "examples"}
     parts = [
-        paint(f"{counts[word]:,} {words.get(word, word)}", colour)
+        paint(counted(counts[word], word, plurals.get(word, word)), colour)
         for word, colour in _COLOURS.items()
         if counts[word]
     ]

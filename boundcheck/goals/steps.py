@@ -173,7 +173,7 @@ class _Planner:
         return Step(
             here,
             Kind.USE,
-            use.text,
+            use.text.removeprefix("use").lstrip(),
             use.span,
             self._above,
             tuple(needed) or (Obligation(self._goal(TRUE)),),

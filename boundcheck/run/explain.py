@@ -1,12 +1,12 @@
 """A step's result in words, as plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from boundcheck.goals.steps import EXAMPLE
 from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Unknown, Vacuous, Verdict
 from boundcheck.language.document import Kind
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import FALSE
+from boundcheck.logic.terms import FALSE, Term
 from boundcheck.run.results import LemmaResult, StepResult, assignments, point_text
 
 
@@ -18,8 +18,10 @@ def outcome(result: StepResult) -> str:
         return "not false"
     if not result.ok:
         return str(result.verdict)
+    if result.kind == Kind.ERRATUM:  # it passes, through this link or another
+        others = {Verdict.PROVED: "proved", Verdict.UNKNOWN: "not needed"}
+        return others.get(result.verdict, "erratum")
     words: dict[str, str] = {
-        Kind.ERRATUM: "erratum",
         Kind.CITE: "cited",
         Kind.UNCHECKED: "unchecked",
         EXAMPLE: "example",
@@ -36,8 +38,7 @@ def explain(result: StepResult) -> Iterator[str]:
     match evidence:
         case Refuted(_, sides):
             yield "a premise is false here" if result.kind == EXAMPLE else f"false{where}"
-            texts = [(show(term), value) for term, value in sides]
-            yield from (f"  {_equation(term, value)}" for term, value in texts if term != value)
+            yield from (f"  {line}" for line in _values(sides))
         case Undefined(_, subterm):
             yield f"{show(subterm)} is undefined{where}"
         case Vacuous():
@@ -57,8 +58,11 @@ def explain(result: StepResult) -> Iterator[str]:
             yield "not cross-checked: no example met the premises"
 
 
-def _equation(term: str, value: str) -> str:
-    return value if value.startswith(f"{term} = ") else f"{term} = {value}"
+def _values(sides: Iterable[tuple[Term, str]]) -> Iterator[str]:
+    """An equation for each side, unless it would only say that 2 = 2."""
+    for side, value in sides:
+        if (term := show(side)) != value:
+            yield value if value.startswith(f"{term} = ") else f"{term} = {value}"
 
 
 def _explain_unknown(result: StepResult, unknown: Unknown) -> Iterator[str]:
@@ -79,13 +83,13 @@ def _explain_unknown(result: StepResult, unknown: Unknown) -> Iterator[str]:
             yield f"held at {unknown.samples_held:,} sampled points"
         if unknown.tightest:
             yield f"tightest at {assignments(point_text(unknown.tightest))}"
-    yield from (f"might help: {each}" for each in advice(result, unknown))
+    yield f"might help: {'; '.join(advice(result, unknown))}"
 
 
 def advice(result: StepResult, unknown: Unknown) -> list[str]:
     """What the author might try next."""
     if unknown.follows_from:
-        return ["prove or mend the steps that it rests on"]
+        return ["proving or mending those steps"]
     if unknown.lacks_point:
         return ["an `example` line with values that meet the premises"]
     if result.kind == EXAMPLE:
@@ -93,9 +97,9 @@ def advice(result: StepResult, unknown: Unknown) -> list[str]:
     suggestions = ["a longer timeout"] if unknown.out_of_time else []
     if result.kind == Kind.ERRATUM:
         return [*suggestions, "assumptions that narrow it to where it fails"]
-    if unknown.tightest:
+    if unknown.tightest and result.kind in (Kind.HAVE, Kind.SHOW):
         suggestions.append("a hint to split at the tightest point")
-    return [*suggestions, "a `have` line above it for an intermediate step"]
+    return [*suggestions, "an intermediate `have` step"]
 
 
 def describe_lemma(result: LemmaResult) -> str:
