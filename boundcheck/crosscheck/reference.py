@@ -154,8 +154,9 @@ class Reference:
             if exponent.denominator == 2:
                 root = Fraction(isqrt(base.numerator), isqrt(base.denominator))
                 base, exponent = (root, 2 * exponent) if root * root == base else (base, exponent)
-            bits = base.numerator.bit_length() + base.denominator.bit_length()
-            if base == 1 or (exponent.denominator == 1 and bits * abs(exponent) <= MOST_BITS):
+            if base == 1 or (
+                exponent.denominator == 1 and _bits(base) * abs(exponent) <= MOST_BITS
+            ):
                 return base**exponent.numerator
         return _inexact(base) ** _inexact(exponent)
 
@@ -242,7 +243,14 @@ def _alike(x: Number, y: Number) -> tuple[Number, Number]:
 
 
 def _multiply(x: Number, y: Number) -> Number:
-    return operator.mul(*_alike(x, y))
+    product = operator.mul(*_alike(x, y))
+    return (
+        _inexact(product) if type(product) is Fraction and _bits(product) > MOST_BITS else product
+    )
+
+
+def _bits(x: Fraction) -> int:
+    return x.numerator.bit_length() + x.denominator.bit_length()
 
 
 def _extreme(x: Number, y: Number, largest: bool) -> Number:
@@ -259,5 +267,6 @@ def _too_close(x: Number, y: Number) -> bool:
 def _real_root(position: int, coefficients: list[Fraction]) -> Number:
     import sympy  # slow to import, and seldom needed
 
-    roots = sympy.Poly(coefficients[::-1], sympy.Dummy()).sqf_part().real_roots()
+    polynomial: Any = sympy.Poly(coefficients[::-1], sympy.Dummy())
+    roots = polynomial.sqf_part().real_roots()
     return mp.mpf(roots[position - 1].evalf(mp.dps + 5))

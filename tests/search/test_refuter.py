@@ -135,6 +135,13 @@ def test_finds_an_example(name):
     assert set(find_example(goal.variables, goal.premises, SECONDS)) == set(goal.variables)
 
 
+def test_nested_roots_do_not_blow_up_the_solver():
+    nest = x
+    for _ in range(60):
+        nest = sqrt(nest + 1)
+    assert Refuter(goal_of([x > 0], nest > 2)).advance(SECONDS) == {x: ONE}
+
+
 def test_an_example_gives_unused_variables_a_value():
     assert find_example([x, y], [x > 1], SECONDS) == {x: number(2), y: ONE}
     assert find_example([x], [ln(2) > 1], SECONDS) is None

@@ -41,7 +41,7 @@ from boundcheck.search.refute.numerals import (
 from boundcheck.search.refute.plan import Plan, Step
 
 PRECISION: Final = (256,)
-LARGEST_VALUE: Final = 200  # nodes in the closed term that a variable gets
+LARGEST_VALUE: Final = 400  # nodes in the closed term that a variable gets
 _SIMPLE: Final = tuple(map(number, SIMPLE))
 _FIRST: Final = _SIMPLE[:4]
 _FAR_EXPONENTS: Final = (3, 6, 9, 12, 20, 30, 50, 100, 300, 1000, 10**4, 10**5, 10**6)
@@ -91,6 +91,8 @@ class Builder:
         return point if self._possible else None
 
     def _fits(self, step: Step, value: Term, point: dict[Term, Term]) -> bool:
+        if value.size > LARGEST_VALUE:
+            return False
         variable = step.variable
         point[variable] = value
         if (fits_alone := self._alone.get((variable, value))) is None:

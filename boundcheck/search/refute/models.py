@@ -19,6 +19,7 @@ from boundcheck.search.refute.solving import minus, total
 
 LARGEST_POWER: Final = 24
 LARGEST_ROOT: Final = 6
+LARGEST_NUMBER: Final = 10**200  # on longer ones, z3 overruns its time limit by seconds
 _OPERATORS: Final = {
     **{op: op.value for op in (Op.LT, Op.LE, Op.EQ, Op.GE, Op.GT, Op.NOT, Op.AND, Op.OR)},
     Op.NE: "distinct",
@@ -98,7 +99,8 @@ class Query:
     def _encode(self, term: Term) -> str:
         op = term.op
         if op is Op.NUMBER:
-            return _literal(term.value)
+            height = max(abs(term.value.numerator), term.value.denominator)
+            return _literal(term.value) if height < LARGEST_NUMBER else self._unknown(term)
         if op in (Op.TRUE, Op.FALSE):
             return op.value
         if op in BINDERS or op is Op.APPLY:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Final
 
+from boundcheck.logic.reals import MAX_EXACT_BITS
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, ONE, ZERO, Op, Sort, Term, make, number
 
 MOST_SOLUTIONS: Final = 16
@@ -71,6 +72,9 @@ class _Solver:
         if (term, target) in self._asked:
             return
         self._asked.add((term, target))
+        bits = max(target.value.numerator.bit_length(), target.value.denominator.bit_length())
+        if target.size > 4 * LARGEST_TERM or bits > MAX_EXACT_BITS:
+            raise _Unsolvable  # each root that is undone may double both
         holders = [arg for arg in term.args if self.variable in arg.free]
         if term is self.variable:
             self.found[target] = None
