@@ -22,6 +22,7 @@ from boundcheck.kernel.proofs import (
     Subdivision,
     Substitute,
     Suppose,
+    Without,
 )
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.domains import defined
@@ -169,6 +170,8 @@ class _Checker:
                 circular = name in scope.values or not value.free.isdisjoint({name, *scope.values})
                 _require(not circular, "the value mentions a replaced variable", proof)
                 self.expect(scope.substitute(name, value), then, claim)
+            case Without(_, facts, then):
+                self.expect(scope.without(facts), then, claim)
             case Arbitrary(_, name, then):
                 _require(claim.op is Op.FORALL, "the claim is not universal", proof)
                 bound, body = claim.args
@@ -177,8 +180,8 @@ class _Checker:
                 self.expect(scope, then, substitute(body, {bound: name}))
             case Subdivision():
                 self._subdivision(scope, proof)
-            case Solver(_, facts, integers):
-                formulas = [*(self.check(scope, fact) for fact in facts), negate(claim)]
+            case Solver(_, premises, integers):
+                formulas = [*(self.check(scope, fact) for fact in premises), negate(claim)]
                 text = solver.query(scope, formulas, integers)
                 _require(solver.is_unsatisfiable(text, _SOLVER_SECONDS), "z3 does not agree", proof)
                 self.needs_solver = True

@@ -114,6 +114,15 @@ class Substitute:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Without:
+    """Set some facts aside."""
+
+    claim: Term
+    facts: tuple[Term, ...]
+    then: Proof
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Arbitrary:
     """A claim about all values holds if it does for a new variable."""
 
@@ -166,6 +175,7 @@ Proof: TypeAlias = (
     | Absurd
     | Define
     | Substitute
+    | Without
     | Arbitrary
     | Subdivision
     | Solver

@@ -25,6 +25,12 @@ def _require(holds: bool, expected: str) -> None:
         raise Rejected(f"the rule needs {expected}")
 
 
+def _converse(equivalence: Instance) -> Instance:
+    """Exchange the last condition with the conclusion."""
+    *domain, last = equivalence.conditions
+    return Instance((*domain, equivalence.conclusion), last)
+
+
 def _ln(x: Term) -> Term:
     return make(Op.LN, x)
 
@@ -94,12 +100,21 @@ def extreme_bounds(extreme: Term) -> Instance:
     return Instance((), make(Op.AND, *(make(side, extreme, a) for a in _candidates(extreme))))
 
 
-def extreme_attained(extreme: Term) -> Instance:
-    """A maximum or minimum is one of its arguments, and |a| is a or -a."""
-    return Instance((), make(Op.OR, *(equal(extreme, a) for a in _candidates(extreme))))
+def unfold_extreme(comparison: Term) -> Instance:
+    """A maximum is below c if all its arguments are, and above c if one is. Likewise a minimum."""
+    _require(comparison.op in (Op.LT, Op.LE, Op.GE, Op.GT), "an inequality")
+    extreme, c = comparison.args
+    needs_all = (comparison.op in (Op.LT, Op.LE)) != (extreme.op is Op.MIN)
+    parts = (make(comparison.op, a, c) for a in _candidates(extreme))
+    return Instance((comparison,), make(Op.AND if needs_all else Op.OR, *parts))
 
 
-# Increasing functions, applied to both sides of a comparison or cancelled from them
+def fold_extreme(comparison: Term) -> Instance:
+    """The converse of `unfold_extreme`."""
+    return _converse(unfold_extreme(comparison))
+
+
+# Strictly increasing functions, applied to both sides of a comparison or cancelled from them
 
 
 def _sides(comparison: Term) -> tuple[Term, ...]:
@@ -125,25 +140,19 @@ def take_power(comparison: Term, r: Term) -> Instance:
     return Instance((a >= 0, b >= 0, r > 0, comparison), make(comparison.op, a**r, b**r))
 
 
-def _cancelled(taken: Instance) -> Instance:
-    """The converse, which holds as the function increases strictly."""
-    *domain, comparison = taken.conditions
-    return Instance((*domain, taken.conclusion), comparison)
-
-
 def cancel_ln(comparison: Term) -> Instance:
     """Positive numbers compare as their logarithms do."""
-    return _cancelled(take_ln(comparison))
+    return _converse(take_ln(comparison))
 
 
 def cancel_exp(comparison: Term) -> Instance:
     """Numbers compare as their exponentials do."""
-    return _cancelled(take_exp(comparison))
+    return _converse(take_exp(comparison))
 
 
 def cancel_power(comparison: Term, r: Term) -> Instance:
     """Nonnegative numbers compare as their positive powers do."""
-    return _cancelled(take_power(comparison, r))
+    return _converse(take_power(comparison, r))
 
 
 # Convexity
@@ -285,7 +294,7 @@ def sine_nonnegative(a: Term) -> Instance:
 
 _TABLE: Final[tuple[Callable[..., Instance], ...]] = (
     *(either, instance, example, congruence, trichotomy, antisymmetry, square),
-    *(extreme_bounds, extreme_attained),
+    *(extreme_bounds, unfold_extreme, fold_extreme),
     *(take_ln, take_exp, take_power, cancel_ln, cancel_exp, cancel_power),
     *(ln_tangent, exp_tangent, weighted_mean, increasing, strictly_increasing, concave),
     *(floor_bounds, ceil_bounds, integer_gap, integer_power),

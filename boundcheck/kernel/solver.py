@@ -116,7 +116,7 @@ class _Query:
         reduced: dict[Atom, Exponent] = {}
         for base, power in powers.items():
             if not self._scope.range(base.poly).positive or len(powers) == 1:
-                reduced[base] = abs(power) if power.denominator > 1 else 2 - power % 2
+                reduced[base] = max(power, -power) if power.denominator > 1 else 2 - power % 2
         return f"({relation} {self._product(coefficient, reduced)} 0.0)"
 
     def _product(self, coefficient: fmpq, powers: Mapping[Atom, Exponent]) -> str:
@@ -129,11 +129,12 @@ class _Query:
 
     def _power(self, base: Atom, power: Exponent) -> str:
         root = self._roots.setdefault(base, power.denominator)
-        degree = abs(power) * root
+        size = max(power, -power)
+        degree = size * root
         if degree > _MAX_DEGREE or degree.denominator > 1:
             raise TooLarge
         if base.op in (GROUP, PRIME) and power.denominator == 1:
-            factors = [self._poly(base.poly)] * int(abs(power))
+            factors = [self._poly(base.poly)] * int(size)
         else:
             factors = [self._variable(base)] * int(degree)
         product = _apply("*", factors, "1.0")
@@ -178,7 +179,7 @@ class _Query:
                 gap = (base.poly - base.args[0]) * (-1 if base.op is Op.FLOOR else 1)
                 return [self._compare(gap, ">="), self._compare(1 - gap, ">")]
             case Op.IF if base.term is not None:
-                condition, *options = base.term.args
-                same = [self._compare(base.poly - self._scope.normal(arg), "=") for arg in options]
+                condition, *arms = base.term.args
+                same = [self._compare(base.poly - self._scope.normal(arg), "=") for arg in arms]
                 return [f"(ite {self._formula(condition)} {same[0]} {same[1]})"]
         return []

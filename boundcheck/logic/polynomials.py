@@ -38,6 +38,12 @@ def _digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
+@lru_cache(maxsize=1 << 12)
+def _term_digest(term: Term) -> int:
+    args = [_term_digest(arg) for arg in term.args]
+    return _digest(f"{term.op} {term.name} {term.sort} {rational(term.value)} {args}")
+
+
 class Atom:
     """`op` at `args`, or `term` itself where that is not looked into. Interned.
 
@@ -53,7 +59,9 @@ class Atom:
         self.free: frozenset[Term] = (frozenset() if term is None else term.free).union(
             *(arg.free for arg in args)
         )
-        self.rank = _digest(f"{op} {name} {sort} {term!r} {[arg.rank for arg in args]}")
+        self.rank = _digest(
+            f"{op} {name} {sort} {term is not None and _term_digest(term)} {[arg.rank for arg in args]}"
+        )
         self.poly: Poly = args[0] if op in (GROUP, PRIME) else power_product({self: 1})
 
     def __repr__(self) -> str:
@@ -151,7 +159,11 @@ class Poly:
 
     @property
     def rank(self) -> int:
-        return _digest(repr(sorted((part.order, str(c)) for part, c in self.terms.items())))
+        parts = (
+            f"{c} {[(base.rank, str(rational(power))) for base, power in part.powers.items()]}"
+            for part, c in self.terms.items()
+        )
+        return _digest(repr(sorted(parts)))
 
     @property
     def atoms(self) -> list[Atom]:
@@ -273,7 +285,8 @@ def power_product(powers: Mapping[Atom, Exponent]) -> Poly:
             whole -= whole % 2 if base.op is Op.ABS else 0
             size = len(base.args[0].terms)
             if whole == 1 or (
-                whole < _MAX_EXPANDED_POWER and comb(size + whole - 1, whole) <= _MAX_EXPANDED_POWER
+                0 < whole < _MAX_EXPANDED_POWER
+                and comb(size + whole - 1, whole) <= _MAX_EXPANDED_POWER
             ):
                 kept[base] -= whole
                 factors.append(_expand(base.args[0], whole))

@@ -82,6 +82,8 @@ def _image(base: Atom, args: list[Interval]) -> Interval:
             return args[0].exp()
         case Op.LN if args[0].positive:
             return args[0].ln()
+        case Op.POW if args[0].nonnegative and args[1].nonnegative:
+            return intervals.NONNEGATIVE
         case Op.ABS:
             return abs(args[0])
         case Op.MAX:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Final
 
 from flint import fmpq
@@ -64,6 +64,11 @@ class Scope(Normaliser):
         child._settled = {t: form for t, form in self._settled.items() if not t.free}
         child._learn(self.facts)
         return child
+
+    def without(self, facts: Collection[Term]) -> Scope:
+        bare = Scope()
+        bare.values, bare.variables = self.values, self.variables
+        return bare.assume(*(fact for fact in self.facts if fact not in facts))
 
     def normal(self, term: Term) -> Poly:
         if (found := self._settled.get(term)) is not None:

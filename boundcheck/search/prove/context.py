@@ -1,0 +1,257 @@
+"""A scope as the search sees it, and the tasks that are posed in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+from boundcheck.kernel.check import case_assumptions, suppositions
+from boundcheck.kernel.proofs import Cases, Evident, Have, Proof, Rule, Suppose
+from boundcheck.kernel.rules import RULES
+from boundcheck.logic.formulas import disjuncts
+from boundcheck.logic.polynomials import Atom, Poly, lift
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import COMPARISONS, FALSE, Op, Sort, Term, fresh
+from boundcheck.search.prove import facts
+from boundcheck.search.prove.algebra import varying_atoms
+from boundcheck.search.prove.facts import Fact
+from boundcheck.search.prove.writing import at_least_zero
+
+if TYPE_CHECKING:
+    from boundcheck.search.prove.floats import Approx, Points
+    from boundcheck.search.prove.samples import Sampler
+
+
+@dataclass(frozen=True, eq=False)
+class Task(Evident):
+    """A hole in a proof. One that was left unfilled would claim to be evident, and be rejected."""
+
+    context: Context
+
+    @cached_property
+    def poly(self) -> Poly:
+        return lift(-1) if self.claim is FALSE else self.context.scope.difference(self.claim)
+
+    @property
+    def strict(self) -> bool:
+        return self.claim.op in (Op.LT, Op.GT)
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.claim.op in (Op.LT, Op.LE, Op.GE, Op.GT)
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """The facts that bear on this inequality, with those that rules give for its atoms."""
+        return self.context.facts_about(self.poly)
+
+    def split(self, condition: Term, meanwhile: Iterable[Proof] = ()) -> Proof:
+        """Prove the claim where the condition holds, and where it fails."""
+        if lemmas := tuple(meanwhile):
+            return self.context.have(lemmas, self.claim, lambda task: task.split(condition))
+        return self.cases(self.context.rule("either", condition))
+
+    def cases(self, disjunction: Proof, spent: Collection[Term | Poly] = ()) -> Proof:
+        contexts = [
+            self.context.assume(*assumptions, spent=spent)
+            for assumptions in case_assumptions(disjunction.claim)
+        ]
+        return Cases(self.claim, disjunction, tuple(case.task(self.claim) for case in contexts))
+
+    def suppose(self, kept: Term, then: Callable[[Task], Proof] = lambda task: task) -> Proof:
+        inner = self.context.assume(*suppositions(self.claim, kept))
+        return Suppose(self.claim, then(inner.task(kept)))
+
+
+class Context:
+    """A scope, built on demand, with its facts as polynomials and points that meet them."""
+
+    def __init__(
+        self,
+        build: Callable[[], Scope],
+        parent: Context | None = None,
+        *,
+        implied: bool = False,
+        spent: Collection[Term | Poly] = (),
+    ) -> None:
+        self._build, self.parent = build, parent
+        self._implied = implied  # whether the parent's points all meet this context's facts
+        self._serial: Iterator[int] = parent._serial if parent else count(1)
+        self._children: dict[tuple[object, ...], Context] = {}
+        self._built_in: dict[Atom, list[Fact]] = {}
+        # What has been split on or otherwise used up, and should not be again.
+        self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
+        self.proved: dict[Term, Proof] = {}
+        self.propagated = implied and parent is not None and parent.propagated
+        self._ranges: dict[Poly, list[Fact]] = {}
+
+    @cached_property
+    def scope(self) -> Scope:
+        return self._build()
+
+    @property
+    def is_built(self) -> bool:
+        return "scope" in self.__dict__
+
+    @property
+    def is_sampled(self) -> bool:
+        inherited = self._implied and self.parent is not None and self.parent.is_sampled
+        return inherited or "sampler" in self.__dict__
+
+    def assume(
+        self, *formulas: Term, implied: bool = False, spent: Collection[Term | Poly] = ()
+    ) -> Context:
+        key = (formulas, implied, *spent)
+        if key not in self._children:
+            self._children[key] = Context(
+                lambda: self.scope.assume(*formulas), self, implied=implied, spent=spent
+            )
+        return self._children[key]
+
+    def substitute(self, name: Term, value: Term) -> Context:
+        return Context(lambda: self.scope.substitute(name, value), self)
+
+    def without(self, *formulas: Term) -> Context:
+        return Context(lambda: self.scope.without(formulas), self, spent=formulas)
+
+    def new_variable(self, stem: str, *beside: Term) -> Term:
+        taken = self.scope.variables.union(*(term.free for term in beside))
+        return fresh(f"{stem}_{next(self._serial)}", Sort.REAL, taken)
+
+    # Building plans
+
+    def task(self, claim: Term) -> Task:
+        return Task(claim, self)
+
+    def show(self, poly: Poly, strict: bool = False) -> Task:
+        return self.task(at_least_zero(poly, strict))
+
+    def rule(self, name: str, *args: Term) -> Rule:
+        conditions, conclusion = RULES[name](*args)
+        return Rule(conclusion, name, args, tuple(map(self.task, conditions)))
+
+    def have(
+        self,
+        lemmas: Iterable[Term | Proof],
+        claim: Term,
+        then: Callable[[Task], Proof] = lambda task: task,
+    ) -> Proof:
+        context, proofs = self, []
+        for lemma in lemmas:
+            proofs.append(context.task(lemma) if isinstance(lemma, Term) else lemma)
+            context = context.assume(proofs[-1].claim, implied=True)
+        return Have(claim, tuple(proofs), then(context.task(claim)))
+
+    # What is known
+
+    @cached_property
+    def _digest(self) -> tuple[list[Fact], list[tuple[Proof, Term | Poly]]]:
+        scope = self.scope
+        pending: list[Fact] = []
+        choices: list[tuple[Proof, Term | Poly]] = []
+        for formula in scope.facts:
+            if formula.op is Op.EQ:
+                pending += facts.halves(scope, Evident(formula))
+            elif formula.op in COMPARISONS and formula.op is not Op.NE:
+                pending.append(facts.fact_of(scope, Evident(formula)))
+            elif len(disjuncts(formula)) > 1 and formula not in self.spent:
+                if not any(map(scope.evident, disjuncts(formula))):
+                    choices.append((Evident(formula), formula))
+        known: dict[Poly, Fact] = {}
+        for fact in pending:
+            if fact.poly in known and known[fact.poly].strict >= fact.strict:
+                continue
+            known[fact.poly] = fact
+            options = list(facts.brackets(scope, fact.poly, fact.strict))
+            if whole := next((option for option in options if option.needs_all), None):
+                parts = facts.each_conclusion(facts.unfolded(fact, whole))
+                pending += [facts.fact_of(scope, part) for part in parts]
+            elif options and fact.poly not in self.spent:
+                choices.append((facts.unfolded(fact, options[0]), fact.poly))
+            elif stronger := facts.tightened(fact):
+                pending.append(stronger)
+        return list(known.values()), choices
+
+    @property
+    def stated(self) -> list[Fact]:
+        """The inequalities among the facts, with each maximum that is bounded above opened up."""
+        return self._digest[0]
+
+    @property
+    def choices(self) -> list[tuple[Proof, Term | Poly]]:
+        """Known disjunctions that are still open, each with what splitting on it uses up."""
+        return self._digest[1]
+
+    @cached_property
+    def simplified(self) -> list[Fact]:
+        """The stated inequalities without their evidently positive factors."""
+        found = [facts.simplified(self.scope, fact) for fact in self.stated if fact.poly.free]
+        return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
+
+    @cached_property
+    def _transformed(self) -> list[Fact]:
+        found = [facts.exponentiated(self.scope, fact) for fact in self.simplified]
+        found += [new for fact in self.simplified for new in facts.without_roots(self.scope, fact)]
+        return [facts.simplified(self.scope, fact) for fact in found if fact and fact.poly.free]
+
+    @cached_property
+    def _logarithmic(self) -> list[Fact]:
+        found = [facts.in_logarithms(self.scope, f) for f in [*self.simplified, *self._transformed]]
+        return [facts.simplified(self.scope, fact) for fact in found if fact and fact.poly.free]
+
+    def connected(self, names: frozenset[Term]) -> frozenset[Term]:
+        """The variables that the facts link to these."""
+        groups = [fact.poly.free for fact in self.stated] + [p.claim.free for p, _ in self.choices]
+        while (wider := names.union(*(g for g in groups if not g.isdisjoint(names)))) != names:
+            names = wider
+        return names
+
+    def built_in(self, *polys: Poly) -> list[Fact]:
+        atoms = dict.fromkeys(base for poly in polys for base in varying_atoms(poly) if base.args)
+        for base in atoms:
+            if base not in self._built_in:
+                self._built_in[base] = facts.built_in(self.scope, base)
+        return [fact for base in atoms for fact in self._built_in[base]]
+
+    def range_facts(self, poly: Poly) -> list[Fact]:
+        if poly not in self._ranges:
+            self._ranges[poly] = facts.range_facts(self.scope, poly)
+        return self._ranges[poly]
+
+    def facts_about(self, poly: Poly) -> list[Fact]:
+        names = self.connected(poly.free) or self.scope.variables
+        found = [*self.simplified, *self._transformed]
+        if not poly.free or any(base.op is Op.LN for base in varying_atoms(poly)):
+            found += self._logarithmic
+        found = [fact for fact in found if not names.isdisjoint(fact.poly.free)]
+        found += self.built_in(poly, *(fact.poly for fact in found))
+        return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
+
+    # Sample points
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        from boundcheck.search.prove.samples import Sampler
+
+        if self._implied and self.parent is not None:
+            return self.parent.sampler
+        start = self.parent
+        while start is not None and not (start.is_sampled or self.scope.values):
+            start = start.parent
+        inequalities = [(fact.poly, fact.strict) for fact in self.simplified]
+        points = start.sampler.points if start else None
+        return Sampler(self.scope, list(self.scope.facts), inequalities, points)
+
+    def points(self, poly: Poly) -> Points:
+        return self.sampler.cover(poly)
+
+    def values(self, poly: Poly) -> Approx:
+        return self.points(poly).of(poly)
+
+    def sign(self, poly: Poly) -> int:
+        """1 or -1 if `poly` seems never to have the other sign, and otherwise 0."""
+        known = self.scope.range(poly)
+        return 1 if known.nonnegative else -1 if known.nonpositive else self.values(poly).sign

@@ -1,0 +1,84 @@
+"""Taking the logarithm, the exponential or a power of both sides."""
+
+from collections.abc import Iterator
+
+from boundcheck.logic.polynomials import GROUP, Poly, single
+from boundcheck.logic.terms import ONE, Op, Term, make, number
+from boundcheck.search.prove.algebra import gather, sides
+from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.facts import log_scale, restate, root_sides
+from boundcheck.search.prove.tree import Move, Moves
+from boundcheck.search.prove.writing import at_least_zero, term_of
+
+
+def _compare(task: Task, greater: Poly, smaller: Poly) -> Term:
+    return make(Op.GT if task.strict else Op.GE, term_of(greater), term_of(smaller))
+
+
+def _partitions(poly: Poly) -> Iterator[tuple[Poly, Poly, float]]:
+    """Ways to write `poly` as a difference whose logarithms may be simpler, each with a cost."""
+    groups = gather(poly, lambda base: base.op is Op.EXP and bool(base.free))
+    if 1 < len(groups) <= 4:
+        for part, slope in list(groups.items())[: 1 if len(groups) == 2 else None]:
+            alone = slope * single(part)
+            yield alone, alone - poly, 0.3 if len(groups) == 2 else 2
+    elif len(poly.terms) == 2:
+        yield *sides(poly), 0.5
+    elif len(poly.terms) <= 4 and any(p > 8 for part in poly.terms for p in part.powers.values()):
+        yield *sides(poly), 1.5
+
+
+def take_logarithms(task: Task) -> Moves:
+    if not task.is_inequality:
+        return
+    context = task.context
+    for greater, smaller, cost in _partitions(task.poly):
+        if context.sign(greater) <= 0 and context.sign(smaller) < 0:
+            greater, smaller = -smaller, -greater
+        if context.sign(greater) <= 0:
+            continue
+        values = context.values(smaller)
+        scope = context.scope
+        if scope.range(smaller).positive or (values.nonnegative and not (values.value == 0).any()):
+            plan = context.rule("cancel_ln", _compare(task, greater, smaller))
+            yield Move(restate(task.claim, plan), cost)
+        elif not scope.range(smaller).nonpositive:
+            yield Move(task.split(at_least_zero(smaller, strict=True)), cost + 0.3)
+
+
+def take_exponentials(task: Task) -> Moves:
+    if not task.is_inequality or (scale := log_scale(task.poly)) is None:
+        return
+    context, scope = task.context, task.context.scope
+    if not (sign := scope.range(scale).sign):
+        return
+    divided = scope.divide(task.poly, scale * sign)
+    if all(c.height_bits() < 8 for part, c in divided.terms.items() if part.free):
+        plan = context.rule("cancel_exp", _compare(task, *sides(divided)))
+        only_logs = all(base.op is Op.LN or not base.free for base in divided.atoms)
+        yield Move(restate(task.claim, plan, ONE, term_of(scale * sign)), 0.3 if only_logs else 2.5)
+
+
+def take_powers(task: Task) -> Moves:
+    """Put the terms with a root on one side, and raise both sides to remove it."""
+    if not task.is_inequality:
+        return
+    context, poly = task.context, task.poly
+    options = [
+        (*parts, 0.5 if base.op is GROUP else 1.2)
+        for base in poly.atoms
+        if base.free and base.op is not Op.EXP and (parts := root_sides(poly, base))
+    ]
+    if any(degree == 2 for _, _, degree, _ in options) and len(poly.terms) <= 6:
+        gains, losses = sides(poly)
+        options.append((gains, -losses, 2, 1.2))
+    for first, second, degree, cost in options:
+        if len(poly.terms) ** degree > 4000:
+            continue
+        signs = context.sign(first), context.sign(second)
+        if signs in ((1, -1), (-1, 1)):
+            greater, smaller = (first, -second) if signs[0] > 0 else (second, -first)
+            plan = context.rule("cancel_power", _compare(task, greater, smaller), number(degree))
+            yield Move(restate(task.claim, plan), cost)
+        elif 0 in signs:
+            yield Move(task.split(at_least_zero(second if signs[0] else first)), cost + 1)

@@ -1,0 +1,190 @@
+"""Claims that are not inequalities, reduced to some that are."""
+
+from functools import reduce
+from typing import Final
+
+from boundcheck.kernel.proofs import (
+    Absurd,
+    Arbitrary,
+    Combination,
+    Conjunction,
+    Evaluation,
+    Evident,
+    Part,
+    Suppose,
+    Without,
+)
+from boundcheck.logic.evaluation import Undecided, Undefined, holds
+from boundcheck.logic.factoring import factor
+from boundcheck.logic.formulas import conjuncts, disjuncts, negate
+from boundcheck.logic.terms import (
+    COMPARISONS,
+    FALSE,
+    ONE,
+    Op,
+    Term,
+    fresh,
+    make,
+    number,
+    substitute,
+)
+from boundcheck.search.prove.algebra import isolate, variable_atoms
+from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.tree import Hopeless, Move, Moves
+from boundcheck.search.prove.writing import term_of
+
+_MAX_ALTERNATIVES: Final = 12
+
+
+def decompose(task: Task) -> Moves:
+    claim, context = task.claim, task.context
+    if context.scope.evident(claim):
+        yield Move(Evident(claim), forced=True)
+    if claim is not FALSE and not claim.free:
+        try:
+            if holds(claim, {}):
+                yield Move(Evaluation(claim), forced=True)
+        except (Undecided, Undefined):
+            pass
+    if task.is_inequality or claim is FALSE:
+        return
+    if conjuncts(claim) != [claim]:
+        yield from _conjunction(task)
+    elif disjuncts(claim) != [claim]:
+        yield from _disjunction(task)
+    elif claim.op is Op.FORALL:
+        bound, body = claim.args
+        name = fresh(bound.name, bound.sort, context.scope.variables | claim.free)
+        yield Move(
+            Arbitrary(claim, name, context.task(substitute(body, {bound: name}))), forced=True
+        )
+    elif claim.op is Op.EQ:
+        yield Move(context.rule("antisymmetry", *claim.args), forced=True)
+    elif claim.op is Op.NE:
+        yield from _nonzero(task)
+    else:
+        yield Move(task.suppose(FALSE), forced=True)
+
+
+def _conjunction(task: Task) -> Moves:
+    context, parts = task.context, conjuncts(task.claim)
+    first = next((part for part in parts[:-1] if not context.scope.evident(part)), None)
+    if first is None:
+        yield Move(Conjunction(task.claim, tuple(map(context.task, parts))), forced=True)
+    else:
+        # Earlier conjuncts, such as domain conditions, help to normalise later ones.
+        yield Move(context.have([first], task.claim), forced=True)
+
+
+def _disjunction(task: Task) -> Moves:
+    from boundcheck.search.prove.samples import truth
+
+    context, options = task.context, disjuncts(task.claim)
+    if task.claim.op is Op.IMPLIES or len(options) > _MAX_ALTERNATIVES:
+        yield Move(task.suppose(options[-1]), forced=True)
+        return
+    for part in _comparisons(task.claim):
+        context.points(context.scope.difference(part))
+    points = context.sampler.points
+    fails = [
+        context.values(context.scope.difference(option)).below_zero
+        if option.op in (Op.LT, Op.LE, Op.GE, Op.GT)
+        else ~truth(context.scope, points, option)
+        for option in options
+    ]
+    if not points.count:
+        yield Move(task.suppose(FALSE), forced=True)
+    for option, failing in zip(options, fails, strict=True):
+        if not failing.any():
+            yield Move(context.have([option], task.claim), 0)
+    # An alternative is worth keeping as the goal if somewhere it alone holds.
+    needed = [
+        option
+        for index, option in enumerate(options)
+        if reduce(lambda a, b: a & b, fails[:index] + fails[index + 1 :], ~fails[index]).any()
+    ]
+    for rank, option in enumerate(sorted(needed, key=lambda option: option.size)[:3]):
+        yield Move(task.suppose(option), 0.2 + 1.5 * rank)
+    yield Move(task.suppose(FALSE), 4 if needed else 1)
+
+
+def _comparisons(formula: Term) -> list[Term]:
+    if formula.op in COMPARISONS:
+        return [formula]
+    inner = formula.args if formula.op in (Op.AND, Op.OR, Op.NOT, Op.IMPLIES) else ()
+    return [found for part in inner for found in _comparisons(part)]
+
+
+def _nonzero(task: Task) -> Moves:
+    context = task.context
+    factors = [base.poly for base in factor(task.poly).powers]
+    unknown = [poly for poly in factors if not context.scope.range(poly).nonzero]
+    if len(factors) > 1 and unknown:
+        lemmas = [make(Op.NE, term_of(poly), 0) for poly in unknown]
+        yield Move(context.have(lemmas, task.claim), forced=True)
+    if sign := context.sign(task.poly):
+        strictly = context.show(task.poly * sign, strict=True)
+        yield Move(Combination(task.claim, number(sign), (Part(ONE, (strictly,)),)), 0)
+    yield Move(task.suppose(FALSE), 1)
+
+
+def screen(task: Task) -> Moves:
+    """Give up on a claim that fails at a sample point, and doubt premises that have none."""
+    context = task.context
+    if task.claim is FALSE:
+        if context.sampler.is_convincing:
+            raise Hopeless
+    elif task.is_inequality:
+        if not context.values(task.poly).nonnegative:
+            raise Hopeless
+        if not context.sampler.points.count:
+            yield Move(Absurd(task.claim, context.task(FALSE)), -2)
+
+
+def screen_early(task: Task) -> Moves:
+    if task.context.is_sampled and task.is_inequality:
+        if not task.context.values(task.poly).nonnegative:
+            raise Hopeless
+    yield from ()
+
+
+def screen_closely(task: Task) -> Moves:
+    """Look for the points where the claim is tightest. They test its subgoals best, too."""
+    if task.is_inequality:
+        task.context.sampler.sharpen(task.poly, rounds=3)
+    yield from screen_early(task)
+
+
+def contrapose(task: Task) -> Moves:
+    """Suppose that the claim fails, and disprove a hypothesis instead."""
+    if not (task.is_inequality or task.claim is FALSE) or task.claim in task.context.spent:
+        return
+    context, refuting = task.context, task.claim is FALSE
+    if not refuting:
+        context = context.assume(negate(task.claim), spent=[negate(task.claim)])
+    scope, names = task.context.scope, task.context.connected(task.poly.free)
+    candidates = [
+        fact
+        for fact in reversed(scope.facts)
+        if fact.op in COMPARISONS
+        and fact not in context.spent
+        and (refuting or (not names.isdisjoint(fact.free) and _is_implicit(task, fact)))
+    ]
+    found = 0
+    for fact in candidates:
+        rest = context.without(fact)
+        if rest.sampler.points.count:
+            opposite = Without(negate(fact), (fact,), rest.task(negate(fact)))
+            plan = Absurd(FALSE, opposite)
+            yield Move(
+                plan if refuting else Suppose(task.claim, plan), found + 1.5 * (not refuting)
+            )
+            found += 1
+        else:
+            yield None
+
+
+def _is_implicit(task: Task, fact: Term) -> bool:
+    """Whether the fact has a variable that it cannot be solved for."""
+    poly = task.context.scope.difference(fact)
+    return fact.op is not Op.NE and any(not isolate(poly, base) for base in variable_atoms(poly))
