@@ -65,7 +65,7 @@ def _dependent(term: Term, variable: Term) -> list[Term]:
 
 
 def smooth(term: Term, variable: Term) -> Term:
-    """Where `term` is infinitely differentiable in `variable`, given that `derivative` accepts it."""
+    """Where `term` has all its derivatives in `variable`, if `derivative` accepts it."""
     conditions: list[Term] = []
     for node in _dependent(term, variable):
         match node:

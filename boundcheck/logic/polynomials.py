@@ -59,9 +59,8 @@ class Atom:
         self.free: frozenset[Term] = (frozenset() if term is None else term.free).union(
             *(arg.free for arg in args)
         )
-        self.rank = _digest(
-            f"{op} {name} {sort} {term is not None and _term_digest(term)} {[arg.rank for arg in args]}"
-        )
+        parts = [arg.rank for arg in args] if term is None else [_term_digest(term)]
+        self.rank = _digest(f"{op} {name} {sort} {parts}")
         self.poly: Poly = args[0] if op in (GROUP, PRIME) else power_product({self: 1})
 
     def __repr__(self) -> str:

@@ -66,6 +66,11 @@ class Task(Evident):
         return Suppose(self.claim, then(inner.task(kept)))
 
 
+def _is_open_choice(scope: Scope, formula: Term) -> bool:
+    options = disjuncts(formula)
+    return len(options) > 1 and not any(map(scope.evident, options))
+
+
 class Context:
     """A scope, built on demand, with its facts as polynomials and points that meet them."""
 
@@ -157,9 +162,8 @@ class Context:
                 pending += facts.halves(scope, Evident(formula))
             elif formula.op in COMPARISONS and formula.op is not Op.NE:
                 pending.append(facts.fact_of(scope, Evident(formula)))
-            elif len(disjuncts(formula)) > 1 and formula not in self.spent:
-                if not any(map(scope.evident, disjuncts(formula))):
-                    choices.append((Evident(formula), formula))
+            elif formula not in self.spent and _is_open_choice(scope, formula):
+                choices.append((Evident(formula), formula))
         known: dict[Poly, Fact] = {}
         for fact in pending:
             if fact.poly in known and known[fact.poly].strict >= fact.strict:

@@ -40,6 +40,7 @@ class Strategy(NamedTuple):
     reluctance: float
     description: str
     moves: Callable[[Task], Moves]
+    suits: Callable[[Task], bool] = lambda task: task.is_inequality
 
 
 @cache
@@ -112,8 +113,9 @@ class Node:
         except Hopeless:
             self.options, self._own = [], inf
         except (StopIteration, TooLarge):
-            self._next, self._moves = self._next + 1, None
-            finished = self._next == len(strategies)
+            later = range(self._next + 1, len(strategies))
+            self._next = next((k for k in later if strategies[k].suits(self.task)), -1)
+            self._moves, finished = None, self._next < 0
             self._own = inf if finished else self.size + strategies[self._next].reluctance
 
     def _option(self, move: Move) -> Option | None:

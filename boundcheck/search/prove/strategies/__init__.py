@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from boundcheck.logic.terms import FALSE
+from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies import (
     both_sides,
     boxes,
@@ -18,39 +20,48 @@ from boundcheck.search.prove.strategies import (
 )
 from boundcheck.search.prove.tree import Strategy
 
+
+def _any_claim(task: Task) -> bool:
+    return True
+
+
+def _or_false(task: Task) -> bool:
+    return task.is_inequality or task.claim is FALSE
+
+
 STRATEGIES: Final = (
-    Strategy(0, "logic", connectives.decompose),
+    Strategy(0, "logic", connectives.decompose, _any_claim),
     Strategy(0, "sampling", connectives.screen_early),
-    Strategy(0, "linear combinations", combination.linear),
-    Strategy(0, "equations", signs.use_equation),
-    Strategy(0, "signs", signs.propagate),
+    Strategy(0, "linear combinations", combination.linear, _or_false),
+    Strategy(0, "equations", signs.use_equation, _or_false),
+    Strategy(0, "signs", signs.propagate, _or_false),
     Strategy(0, "signs", signs.sign_arguments),
     Strategy(0, "factoring", signs.factorise),
     Strategy(0.2, "cases", piecewise.open_claim),
-    Strategy(0.4, "products of facts", combination.scaled),
-    Strategy(0.4, "sampling", connectives.screen),
+    Strategy(0.4, "products of facts", combination.scaled, _or_false),
+    Strategy(0.4, "sampling", connectives.screen, _or_false),
     Strategy(0.6, "cases", piecewise.split_claim),
     Strategy(0.6, "logarithms of both sides", both_sides.take_logarithms),
     Strategy(0.6, "exponentials of both sides", both_sides.take_exponentials),
     Strategy(0.8, "expansion about bounds", expansion.about_bounds),
     Strategy(0.8, "completing squares", expansion.complete_square),
     Strategy(1.0, "powers of both sides", both_sides.take_powers),
-    Strategy(1.0, "cases", piecewise.split_facts),
-    Strategy(1.0, "signs", signs.sign_arguments_of_facts),
+    Strategy(1.0, "cases", piecewise.split_facts, _or_false),
+    Strategy(1.0, "signs", signs.sign_arguments_of_facts, _or_false),
     Strategy(1.3, "sampling", connectives.screen_closely),
     Strategy(1.5, "tangents", tangents.tangents),
     Strategy(1.5, "monotonicity", monotone.to_bounds),
-    Strategy(2.0, "integer reasoning", splits.integers),
+    Strategy(2.0, "integer reasoning", splits.integers, _or_false),
     Strategy(2.2, "splitting at tight points", splits.at_tight_points),
     Strategy(2.5, "changes of variable", variables.change_variables),
     Strategy(2.8, "comparing terms", combination.guessed),
     Strategy(3.0, "subdivision", boxes.subdivide),
-    Strategy(3.0, "contraposition", connectives.contrapose),
-    Strategy(3.5, "signs", signs.sign_variables),
+    Strategy(3.0, "contraposition", connectives.contrapose, _or_false),
+    Strategy(3.5, "signs", signs.sign_variables, _or_false),
     Strategy(3.5, "changes of variable", variables.bring_in_infinity),
-    Strategy(4.0, "z3", solver.briefly),
+    Strategy(4.0, "z3", solver.briefly, _any_claim),
     Strategy(4.0, "splitting ranges", splits.at_numbers),
-    Strategy(5.0, "products of facts", combination.scaled_widely),
+    Strategy(5.0, "products of facts", combination.scaled_widely, _or_false),
     Strategy(5.5, "ordering variables", splits.by_order),
-    Strategy(8.0, "z3", solver.patiently),
+    Strategy(8.0, "z3", solver.patiently, _any_claim),
 )

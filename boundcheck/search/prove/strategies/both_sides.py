@@ -29,8 +29,6 @@ def _partitions(poly: Poly) -> Iterator[tuple[Poly, Poly, float]]:
 
 
 def take_logarithms(task: Task) -> Moves:
-    if not task.is_inequality:
-        return
     context = task.context
     for greater, smaller, cost in _partitions(task.poly):
         if context.sign(greater) <= 0 and context.sign(smaller) < 0:
@@ -47,7 +45,7 @@ def take_logarithms(task: Task) -> Moves:
 
 
 def take_exponentials(task: Task) -> Moves:
-    if not task.is_inequality or (scale := log_scale(task.poly)) is None:
+    if (scale := log_scale(task.poly)) is None:
         return
     context, scope = task.context, task.context.scope
     if not (sign := scope.range(scale).sign):
@@ -61,8 +59,6 @@ def take_exponentials(task: Task) -> Moves:
 
 def take_powers(task: Task) -> Moves:
     """Put the terms with a root on one side, and raise both sides to remove it."""
-    if not task.is_inequality:
-        return
     context, poly = task.context, task.poly
     options = [
         (*parts, 0.5 if base.op is GROUP else 1.2)

@@ -76,7 +76,7 @@ class _Subdivider:
 
 
 def subdivide(task: Task) -> Moves:
-    if not task.is_inequality or not 0 < len(task.poly.free) <= _MAX_VARIABLES:
+    if not 0 < len(task.poly.free) <= _MAX_VARIABLES:
         return
     if len(task.poly.terms) > 60 or task.context.values(task.poly).near_zero.any():
         return

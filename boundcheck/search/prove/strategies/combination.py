@@ -108,7 +108,7 @@ class Pool:
         atoms = dict.fromkeys(base for part in self.monomials() for base in part.powers)
         bounds = [f for base in atoms if base.free for f in context.range_facts(base.poly)]
         offers: dict[tuple[Atom | None, bool], list[tuple[Fact, Monomial]]] = {}
-        for fact in dict((f.poly, f) for f in [*bounds, *self.facts, self.denial]).values():
+        for fact in {f.poly: f for f in [*bounds, *self.facts, self.denial]}.values():
             for part, c in fact.poly.terms.items() if len(fact.poly.terms) > 1 else ():
                 for base in [base for base in part.powers if base.free] or [None]:
                     offers.setdefault((base, c > 0), []).append((fact, part))
@@ -213,7 +213,7 @@ def _quotient(scope: Scope, top: Monomial, bottom: Monomial) -> Monomial | None:
 
 
 def _applies(task: Task) -> bool:
-    return (task.is_inequality or task.claim is FALSE) and len(task.poly.terms) <= _MAX_GOAL_TERMS
+    return len(task.poly.terms) <= _MAX_GOAL_TERMS
 
 
 def _stated_facts(task: Task) -> list[Fact]:
@@ -251,7 +251,7 @@ def scaled_widely(task: Task) -> Moves:
 
 def guessed(task: Task) -> Moves:
     """Use comparisons between terms that the samples suggest, and leave them as tasks."""
-    if not task.is_inequality or len(task.poly.terms) > 12 or not task.context.sampler.points.count:
+    if len(task.poly.terms) > 12 or not task.context.sampler.points.count:
         return
     context = task.context
     facts = [*_stated_facts(task), *task.facts]

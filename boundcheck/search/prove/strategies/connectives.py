@@ -134,7 +134,7 @@ def screen(task: Task) -> Moves:
     if task.claim is FALSE:
         if context.sampler.is_convincing:
             raise Hopeless
-    elif task.is_inequality:
+    else:
         if not context.values(task.poly).nonnegative:
             raise Hopeless
         if not context.sampler.points.count:
@@ -142,22 +142,20 @@ def screen(task: Task) -> Moves:
 
 
 def screen_early(task: Task) -> Moves:
-    if task.context.is_sampled and task.is_inequality:
-        if not task.context.values(task.poly).nonnegative:
-            raise Hopeless
+    if task.context.is_sampled and not task.context.values(task.poly).nonnegative:
+        raise Hopeless
     yield from ()
 
 
 def screen_closely(task: Task) -> Moves:
     """Look for the points where the claim is tightest. They test its subgoals best, too."""
-    if task.is_inequality:
-        task.context.sampler.sharpen(task.poly, rounds=3)
+    task.context.sampler.sharpen(task.poly, rounds=3)
     yield from screen_early(task)
 
 
 def contrapose(task: Task) -> Moves:
     """Suppose that the claim fails, and disprove a hypothesis instead."""
-    if not (task.is_inequality or task.claim is FALSE) or task.claim in task.context.spent:
+    if task.claim in task.context.spent:
         return
     context, refuting = task.context, task.claim is FALSE
     if not refuting:

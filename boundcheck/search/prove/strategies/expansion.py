@@ -85,8 +85,6 @@ def _assemble(coefficients: list[Poly], unit: Poly) -> Poly:
 
 def about_bounds(task: Task) -> Moves:
     """p = p(b) + (w - b) * q, where w >= b is known: show p(b) >= 0 and q >= 0."""
-    if not task.is_inequality:
-        return
     context = task.context
     for view in _univariate_views(task.poly):
         values = [context.values(coefficient) for coefficient in view.coefficients]
@@ -165,8 +163,6 @@ def _between(task: Task, view: Univariate, bounds: list[Bound]) -> Moves:
 
 def complete_square(task: Task) -> Moves:
     """4a(aw^2 + bw + c) = (2aw + b)^2 + 4ac - b^2."""
-    if not task.is_inequality:
-        return
     context = task.context
     for view in _univariate_views(task.poly):
         if len(view.coefficients) == 3 and view.coefficients[1]:

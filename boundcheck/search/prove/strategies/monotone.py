@@ -95,7 +95,7 @@ def _is_finite(values: Approx) -> bool:
 
 
 def to_bounds(task: Task) -> Moves:
-    if not task.is_inequality or len(task.poly.terms) > _MAX_TERMS:
+    if len(task.poly.terms) > _MAX_TERMS:
         return
     context, poly = task.context, task.poly
     for base in movable_atoms(poly):

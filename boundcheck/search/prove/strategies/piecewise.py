@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from boundcheck.logic.polynomials import ZERO, Atom
-from boundcheck.logic.terms import FALSE, Op
+from boundcheck.logic.terms import Op
 from boundcheck.search.prove.algebra import EXTREMES, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import brackets, restate
@@ -13,8 +13,6 @@ from boundcheck.search.prove.writing import at_least_zero
 
 def open_claim(task: Task) -> Moves:
     """A maximum is below a bound if every argument is, and above it if one is."""
-    if not task.is_inequality:
-        return
     options = sorted(
         brackets(task.context.scope, task.poly, task.strict), key=lambda b: not b.needs_all
     )
@@ -52,13 +50,11 @@ def _kinks(task: Task, in_facts: bool) -> list[Atom]:
 
 
 def split_claim(task: Task) -> Moves:
-    for base in _kinks(task, in_facts=False)[:1] if task.is_inequality else []:
+    for base in _kinks(task, in_facts=False)[:1]:
         yield from _split_atom(task, base, -0.5)
 
 
 def split_facts(task: Task) -> Moves:
-    if not (task.is_inequality or task.claim is FALSE):
-        return
     context = task.context
     names = context.connected(task.poly.free)
     choices = [c for c in context.choices if not names or not names.isdisjoint(c[0].claim.free)]

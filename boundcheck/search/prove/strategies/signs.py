@@ -8,7 +8,7 @@ from flint import fmpq
 from boundcheck.kernel.proofs import Combination, Evident, Part, Proof, Substitute
 from boundcheck.logic.intervals import Interval
 from boundcheck.logic.polynomials import Atom, Poly, lift
-from boundcheck.logic.terms import FALSE, ONE, Op, Term, equal, make
+from boundcheck.logic.terms import ONE, Op, Term, equal, make
 from boundcheck.search.prove.algebra import isolate, variable_atoms, varying_atoms
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.facts import Fact, core_of, range_facts, restate
@@ -21,8 +21,6 @@ _ROUNDS: Final = 4
 def use_equation(task: Task) -> Moves:
     """Remove a variable that an equation, or a pair of bounds, determines."""
     context, scope = task.context, task.context.scope
-    if not (task.is_inequality or task.claim is FALSE):
-        return
     for equation in _solved_equations(context):
         name, value = equation.claim.args
         if name not in scope.values and value.free.isdisjoint({name, *scope.values}):
@@ -50,7 +48,7 @@ def _solved_equations(context: Context) -> Iterator[Proof]:
 def propagate(task: Task) -> Moves:
     """Carry numeric bounds from variable to variable, so that more signs become evident."""
     context = task.context
-    if context.propagated or not (task.is_inequality or task.claim is FALSE):
+    if context.propagated:
         return
     lemmas: list[Proof] = []
     current = context
@@ -133,21 +131,18 @@ def _sign_moves(task: Task, poly: Poly, cost: float) -> Moves:
 
 
 def sign_arguments(task: Task) -> Moves:
-    if task.is_inequality and (doubted := next(_doubted(task, [task.poly]), None)) is not None:
+    if (doubted := next(_doubted(task, [task.poly]), None)) is not None:
         yield from _sign_moves(task, doubted, -0.5)
 
 
 def sign_arguments_of_facts(task: Task) -> Moves:
-    if task.is_inequality or task.claim is FALSE:
-        doubted = next(_doubted(task, [fact.poly for fact in task.facts]), None)
-        if doubted is not None:
-            yield from _sign_moves(task, doubted, 0.5)
+    doubted = next(_doubted(task, [fact.poly for fact in task.facts]), None)
+    if doubted is not None:
+        yield from _sign_moves(task, doubted, 0.5)
 
 
 def sign_variables(task: Task) -> Moves:
     """Prove a sign that the samples suggest, or failing that, split on one."""
-    if not (task.is_inequality or task.claim is FALSE):
-        return
     context = task.context
     polys = [task.poly] if task.poly.free else [fact.poly for fact in task.facts]
     unsigned = [base for base in variable_atoms(*polys) if not context.scope.range(base.poly).sign]
@@ -159,7 +154,7 @@ def sign_variables(task: Task) -> Moves:
 
 def factorise(task: Task) -> Moves:
     """Clear denominators, drop positive factors, and take the other factors one at a time."""
-    if not task.is_inequality or not task.poly:
+    if not task.poly:
         return
     context = task.context
     positive, rest, core = core_of(context.scope, task.poly)

@@ -13,7 +13,7 @@ from boundcheck.logic.factoring import factor, primitive
 from boundcheck.logic.normal import is_integer
 from boundcheck.logic.polynomials import ONE, ZERO, Atom, Poly, lift
 from boundcheck.logic.taylor import partial
-from boundcheck.logic.terms import FALSE, Op, Sort
+from boundcheck.logic.terms import Op, Sort
 from boundcheck.search.prove.algebra import (
     ROUNDINGS,
     TRANSCENDENTAL,
@@ -67,7 +67,7 @@ def _special_values(task: Task, base: Atom) -> Iterator[Poly]:
 
 def at_tight_points(task: Task) -> Moves:
     """Split where the claim seems to be least, so that each side can move towards that place."""
-    if not task.is_inequality or len(task.poly.terms) > _MAX_TERMS:
+    if len(task.poly.terms) > _MAX_TERMS:
         return
     from boundcheck.search.prove.floats import Moved
 
@@ -95,7 +95,7 @@ def at_tight_points(task: Task) -> Moves:
 
 def at_numbers(task: Task) -> Moves:
     """Separate the awkward ends of a range, which need calculus, from its compact middle."""
-    if not task.is_inequality or len(names := variable_atoms(task.poly)) > 2:
+    if len(names := variable_atoms(task.poly)) > 2:
         return
     context = task.context
     values = context.values(task.poly)
@@ -138,8 +138,6 @@ def _cut_points(task: Task, base: Atom) -> list[fmpq]:
 
 def integers(task: Task) -> Moves:
     """Use that a quantity is whole: round the claim, or take its least value apart."""
-    if not (task.is_inequality or task.claim is FALSE):
-        return
     context, poly = task.context, task.poly
     if poly.free and not task.strict:
         scale = abs(primitive(poly)[0])
@@ -163,7 +161,7 @@ def integers(task: Task) -> Moves:
 
 def by_order(task: Task) -> Moves:
     """Split on which of two variables is larger, if the claim can be tight where all are equal."""
-    if not task.is_inequality or not 2 <= len(names := variable_atoms(task.poly)) <= 4:
+    if not 2 <= len(names := variable_atoms(task.poly)) <= 4:
         return
     context = task.context
     if any(base.op in TRANSCENDENTAL for base in varying_atoms(task.poly)):

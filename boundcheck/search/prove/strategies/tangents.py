@@ -138,7 +138,7 @@ def _for_exponentials(task: Task) -> Iterator[_Candidate]:
 
 
 def tangents(task: Task) -> Moves:
-    if not task.is_inequality or len(task.poly.terms) > _MAX_TERMS:
+    if len(task.poly.terms) > _MAX_TERMS:
         return
     context = task.context
     for candidate in [*_for_logarithms(task), *_for_exponentials(task)]:

@@ -109,7 +109,7 @@ def _candidates(task: Task) -> Iterator[Poly]:
 
 def change_variables(task: Task) -> Moves:
     scope, poly = task.context.scope, task.poly
-    if not task.is_inequality or len(poly.terms) > _MAX_TERMS or len(scope.values) >= _MAX_CHANGES:
+    if len(poly.terms) > _MAX_TERMS or len(scope.values) >= _MAX_CHANGES:
         return
     name, term = task.context.new_variable("u", task.claim), term_of(poly)
     for value in islice(dict.fromkeys(_candidates(task)), 24):
@@ -129,7 +129,7 @@ def change_variables(task: Task) -> Moves:
 def bring_in_infinity(task: Task) -> Moves:
     """Write a large variable as a reciprocal, if the claim gets ever tighter as it grows."""
     context, scope = task.context, task.context.scope
-    if not task.is_inequality or len(scope.values) >= _MAX_CHANGES:
+    if len(scope.values) >= _MAX_CHANGES:
         return
     for base in variable_atoms(task.poly):
         known = scope.range(base.poly)
