@@ -9,6 +9,7 @@ from typing import Any, Final
 import click
 
 from boundcheck import __version__
+from boundcheck.cli import INTERRUPTED
 from boundcheck.cli.console import complain
 from boundcheck.language.diagnostics import InputError
 
@@ -21,7 +22,6 @@ COMMANDS: Final = {
 
 _BAD_INPUT: Final = 2
 _OWN_FAULT: Final = 70
-_INTERRUPTED: Final = 130
 _PIPE_CLOSED: Final = 141
 
 
@@ -52,7 +52,7 @@ class _Commands(click.Group):
             ctx.exit(_BAD_INPUT)
         except KeyboardInterrupt:
             complain("interrupted")
-            ctx.exit(_INTERRUPTED)
+            ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             # Python flushes at exit, which would fail again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -43,7 +43,11 @@ def read_documents(
     Raises `UnknownName` for an override that is no file's constant.
     """
     documents, seen = [], set()
-    for path in map(locate, paths):
+    for given in paths:
+        if given == "":  # it would mean the current folder, but is likelier an unset variable
+            documents.append(_unreadable('""', "the path is empty"))
+            continue
+        path = locate(given)
         files = _files_under(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
         if not files:
             documents.append(_unreadable(path, "this folder has no .bound or .smt2 files"))

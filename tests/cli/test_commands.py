@@ -94,6 +94,7 @@ def test_a_folder_is_checked_once_through(write, run):
     ("arguments", "message"),
     [
         (["empty.bound"], "no lemma"),
+        ([""], "path is empty"),
         (["folder"], "no .bound"),
         (["paper.bound", "--only", "scaledd"], "did you mean 'scaled'"),
         (["paper.bound", "--set", "cc=1"], "cc"),
