@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from boundcheck.goals import judge
 from boundcheck.goals.obligations import Point
-from boundcheck.goals.verdicts import Certificate, Evidence, Unknown, Vacuous
+from boundcheck.goals.verdicts import Certificate, Evidence, Instance, Unknown, Vacuous
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Proof
 from boundcheck.logic.goal import Goal
@@ -93,6 +93,7 @@ class _Attempt:
             return self._judge_example(task.obligation.point)
         for candidate in task.candidates:
             self._offer(candidate)
+        lanes: list[Lane[Any, Certificate | Evidence]]
         lanes = [self._prover, self._refuter, self._clash, self._doubter]
         found = race(lanes, self._time_left())
         if isinstance(found, Certificate):
@@ -119,7 +120,8 @@ class _Attempt:
     def _complete(self, certificate: Certificate) -> Evidence:
         """A proof is a verdict only with a point that meets the premises, or with a clash."""
         if not self._has_point() and self._task.seek_point:
-            found = race([self._finder, self._clash], max(self._time_left(), _LEAST_POINT_SEARCH))
+            lanes: list[Lane[Any, Instance | Vacuous]] = [self._finder, self._clash]
+            found = race(lanes, max(self._time_left(), _LEAST_POINT_SEARCH))
             if isinstance(found, Vacuous):
                 return found
             self.instance = found
