@@ -65,12 +65,6 @@ def obligation(goal: Goal) -> Term:
     return make(Op.AND, defined(goal.claim), goal.claim)
 
 
-def case_assumptions(disjunction: Term) -> list[list[Term]]:
-    """What each branch of a `Cases` may assume."""
-    cases = disjuncts(disjunction)
-    return [[case, *map(negate, cases[:index])] for index, case in enumerate(cases)]
-
-
 def suppositions(claim: Term, kept: Term) -> list[Term]:
     """What a `Suppose` may assume."""
     return [negate(option) for option in disjuncts(claim) if option is not kept]
@@ -152,10 +146,10 @@ class _Checker:
                 _require(fits, "it proves none of the alternatives", proof)
                 self.check(scope.assume(*suppositions(claim, then.claim)), then)
             case Cases(_, disjunction, branches):
-                cases = case_assumptions(self.check(scope, disjunction))
+                cases = disjuncts(self.check(scope, disjunction))
                 _require(len(cases) == len(branches), f"it needs {len(cases)} branches", proof)
-                for assumptions, branch in zip(cases, branches, strict=True):
-                    self.expect(scope.assume(*assumptions), branch, claim)
+                for case, branch in zip(cases, branches, strict=True):
+                    self.expect(scope.assume(case), branch, claim)
             case Absurd(_, impossible):
                 opposite = negate(self.check(scope, impossible))
                 _require(scope.evident(opposite), "no contradiction is evident", proof)

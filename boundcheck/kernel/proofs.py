@@ -79,7 +79,7 @@ class Suppose:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cases:
-    """One branch for each disjunct of a proved formula, where it is the first that holds."""
+    """One branch for each disjunct of a proved formula, which that branch may assume."""
 
     claim: Term
     disjunction: Proof

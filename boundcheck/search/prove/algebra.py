@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd, lcm, log2
+from math import gcd, lcm
 from typing import Final, NamedTuple
 
 from flint import fmpq
@@ -142,17 +142,6 @@ def sides(poly: Poly) -> tuple[Poly, Poly]:
     """The positive terms, and the negative ones negated."""
     gains = Poly({part: c for part, c in poly.terms.items() if c > 0})
     return gains, gains - poly
-
-
-@lru_cache(maxsize=1 << 13)
-def complexity(poly: Poly) -> float:
-    """A guess at how hard the sign of `poly` is to show."""
-    atoms = varying_atoms(poly)
-    size = 1.2 * log2(1 + len(poly.terms) + sum(len(a.terms) for b in atoms for a in b.args) / 2)
-    for base in atoms:
-        size += 1.5 if base.op is Op.VARIABLE else 0.5 if base.op is GROUP else 1.0
-    roots = {b for part in poly.terms for b, p in part.powers.items() if p.denominator > 1}
-    return size + sum(0.7 if base.op is GROUP else 0.2 for base in roots if base.free)
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:

@@ -8,16 +8,17 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
 
-from boundcheck.kernel.check import case_assumptions, suppositions
+from boundcheck.kernel.check import suppositions
 from boundcheck.kernel.proofs import Cases, Evident, Have, Proof, Rule, Suppose
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.formulas import disjuncts
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import COMPARISONS, FALSE, Op, Sort, Term, fresh
+from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
 from boundcheck.search.prove import facts
 from boundcheck.search.prove.algebra import varying_atoms
 from boundcheck.search.prove.facts import Fact
+from boundcheck.search.prove.relevance import Relevance, difficulty
 from boundcheck.search.prove.writing import at_least_zero
 
 if TYPE_CHECKING:
@@ -48,6 +49,30 @@ class Task(Evident):
         """The facts that bear on this inequality, with those that rules give for its atoms."""
         return self.context.facts_about(self.poly)
 
+    @cached_property
+    def polys(self) -> list[Poly]:
+        """The differences of all the comparisons in the claim."""
+        return [self.context.scope.difference(part) for part in comparisons_in(self.claim)]
+
+    @cached_property
+    def _selection(self) -> tuple[frozenset[Term], list[Fact]]:
+        own = frozenset[Term]().union(*(poly.free for poly in self.polys))
+        return self.context.relevance.select(own or self.context.scope.variables)
+
+    @property
+    def names(self) -> frozenset[Term]:
+        """The variables that matter to the claim."""
+        return self._selection[0]
+
+    @property
+    def relevant(self) -> list[Fact]:
+        """The stated inequalities that matter to the claim."""
+        return self._selection[1]
+
+    @cached_property
+    def difficulty(self) -> float:
+        return difficulty(self.poly, self.relevant)
+
     def split(self, condition: Term, meanwhile: Iterable[Proof] = ()) -> Proof:
         """Prove the claim where the condition holds, and where it fails."""
         if lemmas := tuple(meanwhile):
@@ -55,15 +80,20 @@ class Task(Evident):
         return self.cases(self.context.rule("either", condition))
 
     def cases(self, disjunction: Proof, spent: Collection[Term | Poly] = ()) -> Proof:
-        contexts = [
-            self.context.assume(*assumptions, spent=spent)
-            for assumptions in case_assumptions(disjunction.claim)
-        ]
+        contexts = [self.context.assume(case, spent=spent) for case in disjuncts(disjunction.claim)]
         return Cases(self.claim, disjunction, tuple(case.task(self.claim) for case in contexts))
 
     def suppose(self, kept: Term, then: Callable[[Task], Proof] = lambda task: task) -> Proof:
         inner = self.context.assume(*suppositions(self.claim, kept))
         return Suppose(self.claim, then(inner.task(kept)))
+
+
+def comparisons_in(formula: Term) -> list[Term]:
+    """The comparisons that the formula's connectives join."""
+    if formula.op in COMPARISONS:
+        return [formula]
+    inner = formula.args if formula.op in CONNECTIVES else ()
+    return list(dict.fromkeys(found for part in inner for found in comparisons_in(part)))
 
 
 def _is_open_choice(scope: Scope, formula: Term) -> bool:
@@ -91,6 +121,8 @@ class Context:
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
         self.proved: dict[Term, Proof] = {}
         self.propagated = implied and parent is not None and parent.propagated
+        self._plainer: dict[Fact, list[Fact]] = {}
+        self._logarithms: dict[Fact, list[Fact]] = {}
         self._ranges: dict[Poly, list[Fact]] = {}
 
     @cached_property
@@ -153,7 +185,7 @@ class Context:
     # What is known
 
     @cached_property
-    def _digest(self) -> tuple[list[Fact], list[tuple[Proof, Term | Poly]]]:
+    def _digest(self) -> tuple[list[Fact], list[tuple[Proof, Term | Poly]], set[Poly]]:
         scope = self.scope
         pending: list[Fact] = []
         choices: list[tuple[Proof, Term | Poly]] = []
@@ -165,6 +197,7 @@ class Context:
             elif formula not in self.spent and _is_open_choice(scope, formula):
                 choices.append((Evident(formula), formula))
         known: dict[Poly, Fact] = {}
+        opened: set[Poly] = set()
         for fact in pending:
             if fact.poly in known and known[fact.poly].strict >= fact.strict:
                 continue
@@ -173,11 +206,14 @@ class Context:
             if whole := next((option for option in options if option.needs_all), None):
                 parts = facts.each_conclusion(facts.unfolded(fact, whole))
                 pending += [facts.fact_of(scope, part) for part in parts]
-            elif options and fact.poly not in self.spent:
+                opened.add(fact.poly)
+            elif options and fact.poly in self.spent:
+                del known[fact.poly]
+            elif options:
                 choices.append((facts.unfolded(fact, options[0]), fact.poly))
             elif stronger := facts.tightened(fact):
                 pending.append(stronger)
-        return list(known.values()), choices
+        return list(known.values()), choices, opened
 
     @property
     def stated(self) -> list[Fact]:
@@ -192,26 +228,31 @@ class Context:
     @cached_property
     def simplified(self) -> list[Fact]:
         """The stated inequalities without their evidently positive factors."""
-        found = [facts.simplified(self.scope, fact) for fact in self.stated if fact.poly.free]
+        stated = [
+            fact for fact in self.stated if fact.poly.free and fact.poly not in self._digest[2]
+        ]
+        found = [facts.simplified(self.scope, fact) for fact in stated]
         return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
 
-    @cached_property
-    def _transformed(self) -> list[Fact]:
-        found = [facts.exponentiated(self.scope, fact) for fact in self.simplified]
-        found += [new for fact in self.simplified for new in facts.without_roots(self.scope, fact)]
-        return [facts.simplified(self.scope, fact) for fact in found if fact and fact.poly.free]
+    def _transformed(self, fact: Fact) -> list[Fact]:
+        """The fact without its logarithms or its roots, where that can be had."""
+        if fact not in self._plainer:
+            found = [facts.exponentiated(self.scope, fact), *facts.without_roots(self.scope, fact)]
+            self._plainer[fact] = [
+                facts.simplified(self.scope, f) for f in found if f and f.poly.free
+            ]
+        return self._plainer[fact]
+
+    def _logarithmic(self, fact: Fact) -> list[Fact]:
+        if fact not in self._logarithms:
+            found = facts.in_logarithms(self.scope, fact)
+            usable = [found] if found and found.poly.free else []
+            self._logarithms[fact] = [facts.simplified(self.scope, f) for f in usable]
+        return self._logarithms[fact]
 
     @cached_property
-    def _logarithmic(self) -> list[Fact]:
-        found = [facts.in_logarithms(self.scope, f) for f in [*self.simplified, *self._transformed]]
-        return [facts.simplified(self.scope, fact) for fact in found if fact and fact.poly.free]
-
-    def connected(self, names: frozenset[Term]) -> frozenset[Term]:
-        """The variables that the facts link to these."""
-        groups = [fact.poly.free for fact in self.stated] + [p.claim.free for p, _ in self.choices]
-        while (wider := names.union(*(g for g in groups if not g.isdisjoint(names)))) != names:
-            names = wider
-        return names
+    def relevance(self) -> Relevance:
+        return Relevance(self.scope, self.simplified, [proof.claim for proof, _ in self.choices])
 
     def built_in(self, *polys: Poly) -> list[Fact]:
         atoms = dict.fromkeys(base for poly in polys for base in varying_atoms(poly) if base.args)
@@ -226,11 +267,10 @@ class Context:
         return self._ranges[poly]
 
     def facts_about(self, poly: Poly) -> list[Fact]:
-        names = self.connected(poly.free) or self.scope.variables
-        found = [*self.simplified, *self._transformed]
+        _, kept = self.relevance.select(poly.free or self.scope.variables)
+        found = [*kept, *(new for fact in kept for new in self._transformed(fact))]
         if not poly.free or any(base.op is Op.LN for base in varying_atoms(poly)):
-            found += self._logarithmic
-        found = [fact for fact in found if not names.isdisjoint(fact.poly.free)]
+            found += [new for fact in found for new in self._logarithmic(fact)]
         found += self.built_in(poly, *(fact.poly for fact in found))
         return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
 

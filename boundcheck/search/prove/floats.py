@@ -142,7 +142,7 @@ class Points:
                 spread = spread + abs(float(power)) * factor.error / (abs(factor.value) + 1e-300)
         if exponent is not None:
             value, spread = value * np.exp(exponent.value), spread + exponent.error
-        return Approx(value, (abs(value) + 1e-290) * spread)
+        return Approx(value, (abs(value) + 1e-140) * spread)
 
     def of_atom(self, base: Atom) -> Approx:
         if (found := self._atoms.get(base)) is None:
@@ -209,7 +209,7 @@ class Moved(Points):
             if self._base in part.powers and not self._base.args:
                 own = self._atoms[self._base]
                 spread = abs(float(part.powers[self._base])) * own.error / (abs(own.value) + 1e-300)
-                found.error = found.error + (abs(found.value) + 1e-290) * spread
+                found.error = found.error + (abs(found.value) + 1e-140) * spread
             return found
         return self._origin.of_monomial(part)
 

@@ -124,7 +124,8 @@ class Sampler:
         return _pools()[pool][self._offset : self._offset + count]
 
     def _feasible(self, points: Points) -> Array:
-        return _all((truth(self._scope, points, fact) for fact in self._formulas), points.count)
+        masks = [truth(self._scope, points, fact) for fact in self._formulas]
+        return _all([*masks, *(abs(points.columns[a]) < 1e60 for a in self._atoms)], points.count)
 
     def _populate(self, start: Points | None) -> Points:
         points = start if start is not None and start.count else Points({}, _BATCH)

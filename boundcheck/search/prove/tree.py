@@ -11,10 +11,10 @@ from typing import Any, Final, NamedTuple, TypeAlias
 from boundcheck.kernel.proofs import Cut, Evident, Proof
 from boundcheck.logic.factoring import primitive
 from boundcheck.logic.polynomials import TooLarge
-from boundcheck.search.prove.algebra import complexity
 from boundcheck.search.prove.context import Task
 
 _FATIGUE: Final = 0.9  # the cost of each doubling of the work spent on a plan
+_SETBACK: Final = 5.0
 _MAX_DEPTH: Final = 120
 
 
@@ -24,10 +24,15 @@ class Move(NamedTuple):
     plan: Proof
     cost: float = 1.0
     forced: bool = False
+    gain: float = 0.0  # how much easier the tasks in new contexts are expected to be
 
 
 class Hopeless(Exception):
     """The task seems to be false."""
+
+
+class Unpromising(Exception):
+    """The moves offered so far are much likelier to succeed than any still to come."""
 
 
 # A strategy yields None to let the search turn elsewhere. The sample points may change meanwhile.
@@ -100,6 +105,8 @@ class Node:
     def _expand(self, strategies: Sequence[Strategy], tried: dict[str, None]) -> None:
         strategy = strategies[self._next]
         try:
+            if self._next == 0 and self._moves is None and self.task.is_inequality:
+                self.size = self.task.difficulty
             self._moves = self._moves or strategy.moves(self.task)
             while move := next(self._moves):
                 tried[strategy.description] = None
@@ -110,26 +117,32 @@ class Node:
                         self.options, self._own, self._moves = [option], inf, None
                         return
             self._own += 0.05
+        except Unpromising:
+            self.size += _SETBACK
+            self._advance(strategies)
         except Hopeless:
             self.options, self._own = [], inf
         except (StopIteration, TooLarge):
-            later = range(self._next + 1, len(strategies))
-            self._next = next((k for k in later if strategies[k].suits(self.task)), -1)
-            self._moves, finished = None, self._next < 0
-            self._own = inf if finished else self.size + strategies[self._next].reluctance
+            self._advance(strategies)
+
+    def _advance(self, strategies: Sequence[Strategy]) -> None:
+        later = range(self._next + 1, len(strategies))
+        self._next = next((k for k in later if strategies[k].suits(self.task)), -1)
+        self._moves, finished = None, self._next < 0
+        self._own = inf if finished else self.size + strategies[self._next].reluctance
 
     def _option(self, move: Move) -> Option | None:
         proofs: dict[Any, Any] = {}
         pending: list[tuple[Task, float, object]] = []
         for task in _holes(move.plan, {}):
-            context, size = task.context, self.size
+            context, size = task.context, self.size - move.gain
             key: object = (context, task.claim)
             if context.is_built:
                 if task.claim in context.proved or context.scope.evident(task.claim):
                     proofs[task] = context.proved.get(task.claim) or Evident(task.claim)
                     continue
                 if task.is_inequality and task.poly:
-                    size = complexity(task.poly)
+                    size = task.difficulty
                     scale, shape = primitive(task.poly)
                     key = (context, shape, scale > 0, task.strict)
             if key in self.seen and not move.forced:

@@ -22,6 +22,8 @@ def _partitions(poly: Poly) -> Iterator[tuple[Poly, Poly, float]]:
         for part, slope in list(groups.items())[: 1 if len(groups) == 2 else None]:
             alone = slope * single(part)
             yield alone, alone - poly, 0.3 if len(groups) == 2 else 2
+    elif any(base.op is Op.LN for base in poly.atoms):
+        return
     elif len(poly.terms) == 2:
         yield *sides(poly), 0.5
     elif len(poly.terms) <= 4 and any(p > 8 for part in poly.terms for p in part.powers.values()):

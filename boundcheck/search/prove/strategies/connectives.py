@@ -30,7 +30,7 @@ from boundcheck.logic.terms import (
 )
 from boundcheck.search.prove.algebra import isolate, variable_atoms
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.tree import Hopeless, Move, Moves
+from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
 from boundcheck.search.prove.writing import term_of
 
 _MAX_ALTERNATIVES: Final = 12
@@ -83,8 +83,8 @@ def _disjunction(task: Task) -> Moves:
     if task.claim.op is Op.IMPLIES or len(options) > _MAX_ALTERNATIVES:
         yield Move(task.suppose(options[-1]), forced=True)
         return
-    for part in _comparisons(task.claim):
-        context.points(context.scope.difference(part))
+    for poly in task.polys:
+        context.points(poly)
     points = context.sampler.points
     fails = [
         context.values(context.scope.difference(option)).below_zero
@@ -104,15 +104,8 @@ def _disjunction(task: Task) -> Moves:
         if reduce(lambda a, b: a & b, fails[:index] + fails[index + 1 :], ~fails[index]).any()
     ]
     for rank, option in enumerate(sorted(needed, key=lambda option: option.size)[:3]):
-        yield Move(task.suppose(option), 0.2 + 1.5 * rank)
+        yield Move(task.suppose(option), 0.7 + 1.5 * rank)
     yield Move(task.suppose(FALSE), 4 if needed else 1)
-
-
-def _comparisons(formula: Term) -> list[Term]:
-    if formula.op in COMPARISONS:
-        return [formula]
-    inner = formula.args if formula.op in (Op.AND, Op.OR, Op.NOT, Op.IMPLIES) else ()
-    return [found for part in inner for found in _comparisons(part)]
 
 
 def _nonzero(task: Task) -> Moves:
@@ -138,7 +131,8 @@ def screen(task: Task) -> Moves:
         if not context.values(task.poly).nonnegative:
             raise Hopeless
         if not context.sampler.points.count:
-            yield Move(Absurd(task.claim, context.task(FALSE)), -2)
+            yield Move(Absurd(task.claim, context.task(FALSE)), 0)
+            raise Unpromising
 
 
 def screen_early(task: Task) -> Moves:
@@ -160,13 +154,13 @@ def contrapose(task: Task) -> Moves:
     context, refuting = task.context, task.claim is FALSE
     if not refuting:
         context = context.assume(negate(task.claim), spent=[negate(task.claim)])
-    scope, names = task.context.scope, task.context.connected(task.poly.free)
+    scope, names = task.context.scope, task.names
     candidates = [
         fact
         for fact in reversed(scope.facts)
         if fact.op in COMPARISONS
         and fact not in context.spent
-        and (refuting or (not names.isdisjoint(fact.free) and _is_implicit(task, fact)))
+        and (refuting or (fact.free <= names and _is_implicit(task, fact)))
     ]
     found = 0
     for fact in candidates:

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from boundcheck.logic.polynomials import ZERO, Atom
+from boundcheck.logic.polynomials import ZERO, Atom, Poly
 from boundcheck.logic.terms import Op
 from boundcheck.search.prove.algebra import EXTREMES, varying_atoms
 from boundcheck.search.prove.context import Task
@@ -30,36 +30,30 @@ def _split_atom(task: Task, base: Atom, cost: float) -> Moves:
     gaps = [a - b for a, b in combinations([*base.args, *[ZERO] * (base.op is Op.ABS)], 2)]
     for gap in gaps:
         if (sign := context.sign(gap)) and context.sampler.points.count:
-            yield Move(context.have([at_least_zero(gap * sign)], task.claim), cost)
+            yield Move(context.have([at_least_zero(gap * sign)], task.claim), cost, gain=1.5)
             cost += 1
             break
-    yield Move(task.split(at_least_zero(min(gaps, key=lambda gap: len(gap.terms)))), cost)
+    yield Move(task.split(at_least_zero(min(gaps, key=lambda gap: len(gap.terms)))), cost, gain=1.5)
 
 
-def _kinks(task: Task, in_facts: bool) -> list[Atom]:
-    polys = [fact.poly for fact in task.context.stated] if in_facts else [task.poly]
-    names = task.context.connected(task.poly.free)
-    return [
-        base
-        for poly in polys
-        if poly not in task.context.spent and (not names or not names.isdisjoint(poly.free))
-        if not (in_facts and any(brackets(task.context.scope, poly, False)))
-        for base in varying_atoms(poly)
-        if base.op in EXTREMES or base.op is Op.IF
-    ]
+def _kinks(polys: list[Poly]) -> list[Atom]:
+    atoms = (base for poly in polys for base in varying_atoms(poly))
+    return [base for base in atoms if base.op in EXTREMES or base.op is Op.IF]
 
 
 def split_claim(task: Task) -> Moves:
-    for base in _kinks(task, in_facts=False)[:1]:
-        yield from _split_atom(task, base, -0.5)
+    for base in _kinks(task.polys)[:1]:
+        yield from _split_atom(task, base, 0)
 
 
 def split_facts(task: Task) -> Moves:
     context = task.context
-    names = context.connected(task.poly.free)
-    choices = [c for c in context.choices if not names or not names.isdisjoint(c[0].claim.free)]
-    choices.sort(key=lambda choice: choice[0].claim.free.isdisjoint(task.poly.free))
+    choices = [c for c in context.choices if not task.names.isdisjoint(c[0].claim.free)]
+    choices.sort(key=lambda choice: choice[0].claim.free.isdisjoint(task.claim.free))
     for disjunction, source in choices[:1]:
-        yield Move(task.cases(disjunction, spent=[source]), 0)
-    for base in _kinks(task, in_facts=True)[:1]:
-        yield from _split_atom(task, base, 1 if choices else 0.3)
+        yield Move(task.cases(disjunction, spent=[source]), 0, gain=1)
+    polys = [
+        fact.poly for fact in task.relevant if not any(brackets(context.scope, fact.poly, False))
+    ]
+    for base in _kinks(polys)[:1]:
+        yield from _split_atom(task, base, 1 if choices else 0)

@@ -109,7 +109,7 @@ def _doubted(task: Task, polys: list[Poly]) -> Iterator[Poly]:
             yield base.args[1] if is_zero and base.op is Op.POW else base.args[0]
 
 
-def _sign_moves(task: Task, poly: Poly, cost: float) -> Moves:
+def _sign_moves(task: Task, poly: Poly, cost: float, gain: float = 0) -> Moves:
     """Prove the sign of `poly`, or of its first factor of unknown sign; or else split on it."""
     context, scope = task.context, task.context.scope
     factors = list(core_of(scope, poly).rest.powers)
@@ -119,26 +119,30 @@ def _sign_moves(task: Task, poly: Poly, cost: float) -> Moves:
         return
     sign = context.sign(poly)
     if sign and not (values.value == 0).any():
-        yield Move(context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost)
+        yield Move(
+            context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost, gain=gain
+        )
         cost += 2
     if sign and not (known.nonnegative or known.nonpositive):
-        yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost)
+        yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
         cost += 2
     if known.nonnegative or known.nonpositive:
-        yield Move(task.split(at_least_zero(poly * sign, strict=True)), cost)
+        yield Move(task.split(at_least_zero(poly * sign, strict=True)), cost, gain=gain)
     else:
-        yield Move(task.cases(context.rule("trichotomy", term_of(poly), term_of(lift(0)))), cost)
+        yield Move(
+            task.cases(context.rule("trichotomy", term_of(poly), term_of(lift(0)))), cost, gain=gain
+        )
 
 
 def sign_arguments(task: Task) -> Moves:
-    if (doubted := next(_doubted(task, [task.poly]), None)) is not None:
-        yield from _sign_moves(task, doubted, -0.5)
+    if (doubted := next(_doubted(task, task.polys), None)) is not None:
+        yield from _sign_moves(task, doubted, 0, gain=1.5)
 
 
 def sign_arguments_of_facts(task: Task) -> Moves:
-    doubted = next(_doubted(task, [fact.poly for fact in task.facts]), None)
+    doubted = next(_doubted(task, [fact.poly for fact in task.relevant]), None)
     if doubted is not None:
-        yield from _sign_moves(task, doubted, 0.5)
+        yield from _sign_moves(task, doubted, 0.3, gain=1)
 
 
 def sign_variables(task: Task) -> Moves:

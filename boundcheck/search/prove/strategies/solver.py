@@ -6,17 +6,17 @@ from boundcheck.logic.formulas import negate
 from boundcheck.logic.terms import COMPARISONS, FALSE, Sort, subterms
 from boundcheck.search.prove.algebra import TRANSCENDENTAL, varying_atoms
 from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.relevance import linked
 from boundcheck.search.prove.tree import Move, Moves
 
 
 def ask_solver(task: Task, seconds: float) -> Proof | None:
     context, scope = task.context, task.context.scope
-    linked = scope.variables if task.claim is FALSE else task.claim.free
+    own = scope.variables if task.claim is FALSE else task.claim.free
     groups = [fact.free for fact in scope.facts]
     groups += [value.free | {name} for name, value in scope.values.items()]
-    while (wider := linked.union(*(g for g in groups if not g.isdisjoint(linked)))) != linked:
-        linked = wider
-    facts = [fact for fact in scope.facts if not linked.isdisjoint(fact.free)]
+    names = linked(own, groups)
+    facts = [fact for fact in scope.facts if not names.isdisjoint(fact.free)]
     formulas = [*facts, negate(task.claim)]
     has_integers = any(term.sort is Sort.INT and term.free for term in subterms(*formulas))
     for integers in [False, True][: 1 + has_integers]:

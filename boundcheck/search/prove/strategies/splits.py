@@ -107,7 +107,7 @@ def at_numbers(task: Task) -> Moves:
             inside = (known.low is None or known.low < at) and (
                 known.high is None or at < known.high
             )
-            if inside:
+            if inside and not context.values(base.poly - at).sign:
                 yield Move(task.split(at_least_zero(base.poly - at)), 0.5 * len(names) ** 2 + rank)
 
 

@@ -12,7 +12,6 @@ from boundcheck.logic.scope import Scope
 from boundcheck.logic.taylor import variable_atom
 from boundcheck.logic.terms import ONE, Op, Term, equal, substitute
 from boundcheck.search.prove.algebra import (
-    complexity,
     gather,
     is_kinked,
     isolate,
@@ -22,6 +21,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import by_rule, restate
+from boundcheck.search.prove.relevance import complexity
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
@@ -123,7 +123,7 @@ def change_variables(task: Task) -> Moves:
         size, _, old = min(options, default=(complexity(poly), 0, None))
         gain = complexity(poly) - size
         plan = rename(task, name, term_of(value), old) if gain > 0.6 else None
-        yield Move(plan, 0.7 - gain) if plan else None
+        yield Move(plan, 0.7, gain=gain) if plan else None
 
 
 def bring_in_infinity(task: Task) -> Moves:
