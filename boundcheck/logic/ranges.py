@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from boundcheck.logic import intervals
 from boundcheck.logic.factoring import primitive
 from boundcheck.logic.intervals import REALS, Interval, point
-from boundcheck.logic.polynomials import GROUP, PRIME, UNIT, Atom, Exponent, Monomial, Poly
+from boundcheck.logic.polynomials import GROUP, PRIME, UNIT, Atom, Exponent, Monomial, Poly, monomial
 from boundcheck.logic.terms import Op, Sort
 
 _ONE: Final = point(fmpq(1))
@@ -32,7 +32,10 @@ class Ranges:
     def of(self, poly: Poly) -> Interval:
         if (value := poly.rational) is not None:
             return point(value)
-        parts = [self.of_monomial(part).scaled(c) for part, c in poly.terms.items()]
+        if (gathered := _by_varying_part(poly)) is None:
+            parts = [self.of_monomial(part).scaled(c) for part, c in poly.terms.items()]
+        else:
+            parts = [self.of_monomial(part) * factor for part, factor in gathered.items()]
         natural = reduce(Interval.__add__, parts)
         scale, key = shape(poly)
         if (known := self._bounds.get(key)) is None:
@@ -64,6 +67,26 @@ class Ranges:
 @lru_cache(maxsize=1 << 12)
 def _of_constant(part: Monomial) -> Interval:
     return Ranges({}).of_powers(part.powers)
+
+
+@lru_cache(maxsize=1 << 13)
+def _by_varying_part(poly: Poly) -> dict[Monomial, Interval] | None:
+    """Enclosures of the coefficients, where some are irrational: (e - 1)*x has the sign of x."""
+    if all(base.free for base in poly.atoms):
+        return None
+    sums: dict[Monomial, Interval] = {}
+    for part, c in poly.terms.items():
+        constant, varying = _halves(part)
+        term = _of_constant(constant).scaled(c)
+        sums[varying] = sums[varying] + term if varying in sums else term
+    return sums
+
+
+@lru_cache(maxsize=1 << 14)
+def _halves(part: Monomial) -> tuple[Monomial, Monomial]:
+    constant = {base: power for base, power in part.powers.items() if not base.free}
+    varying = {base: power for base, power in part.powers.items() if base.free}
+    return monomial(constant), monomial(varying)
 
 
 def _whole(interval: Interval) -> Interval:
