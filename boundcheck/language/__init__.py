@@ -1,4 +1,4 @@
-"""Readers of `.bound` files, SMT-LIB and SymPy, which all give one document model."""
+"""Readers of `.bound` files, LaTeX, SMT-LIB and SymPy, which all give one document model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,7 +34,7 @@ Parsed: TypeAlias = Callable[[Overrides], Document]
 def read_file(
     path: str | PathLike[str], overrides: Overrides | None = None, *, need_lemmas: bool = True
 ) -> Document:
-    """Read a `.bound` or `.smt2` file, with new values for any of its constants.
+    """Read a `.bound`, `.tex` or `.smt2` file, with new values for any of its constants.
 
     Raises `InputError` if the file cannot be read at all, or an override is wrong. Every other
     error is in the document's `diagnostics`. Having no lemma is one, unless `need_lemmas` is off.
@@ -55,6 +55,10 @@ def parse_file(path: str | PathLike[str], *, need_lemmas: bool = True) -> Parsed
 def _parse(source: Source, *, need_lemmas: bool) -> Parsed:
     if Path(source.name).suffix.lower() == ".smt2":
         return _parse_smtlib(source)
+    if Path(source.name).suffix.lower() == ".tex":
+        from boundcheck.language.latex.paper import parse_paper
+
+        return parse_paper(source)
     files = parse_files(source, Path(source.name))
 
     def document(overrides: Overrides) -> Document:

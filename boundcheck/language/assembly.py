@@ -18,7 +18,7 @@ from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import BrokenLine, DefinitionLine
 from boundcheck.language.names import FUNCTIONS, canonical, did_you_mean
 from boundcheck.language.source import Source
-from boundcheck.language.tokens import tokenize
+from boundcheck.language.tokens import read_tokens
 from boundcheck.logic.terms import Sort, Term, number
 
 Value: TypeAlias = str | int | float | Fraction | Decimal | Term
@@ -35,7 +35,7 @@ def assemble(files: Sequence[ParsedFile], overrides: Overrides) -> Document:
     first_own = len(lemmas) - len(files[-1].lemmas)
     order = {file.source.name: position for position, file in enumerate(files)}
     diagnostics = [*assembly.diagnostics, *(d for lemma in lemmas for d in lemma.diagnostics)]
-    diagnostics.sort(key=lambda d: (order[d.span.file], d.span.line, d.span.column))
+    diagnostics.sort(key=lambda d: (order.get(d.span.file, 0), d.span.line, d.span.column))
     return Document(
         files[-1].source.name,
         tuple(lemmas[first_own:]),
@@ -151,7 +151,7 @@ def _override(name: str, value: Value, namespace: Namespace) -> Meaning:
             raise error(Span(label), "a constant must be a number with no variables in it")
         return Meaning(within_limits(value, Span(label)), value)
     source = Source(label, str(value))  # a float means the decimal that it prints as
-    cursor = Cursor(source, tokenize(source.text))
+    cursor = Cursor(source, read_tokens(source))
 
     def is_value(other: str) -> bool:
         binding = namespace.names.get(other)

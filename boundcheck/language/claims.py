@@ -17,7 +17,7 @@ from boundcheck.language.names import (
 )
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Name
-from boundcheck.language.tokens import KEYWORDS, Category, Token, tokenize
+from boundcheck.language.tokens import KEYWORDS, Category, Token, read_tokens
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Sort, Term, substitute, variable
 
@@ -25,7 +25,7 @@ from boundcheck.logic.terms import Sort, Term, substitute, variable
 class _Text:
     def __init__(self, label: str, text: str) -> None:
         self.source = Source(label, text)
-        self.tokens = tokenize(self.source.text)
+        self.tokens = read_tokens(self.source)
 
     def names(self) -> Iterator[Token]:
         """The variables. A name that only ever stands before `(` may be an unknown function."""
@@ -38,6 +38,8 @@ class _Text:
             taken = token.text in CONSTANTS or token.text in FUNCTIONS or token.text in of_hints
             if token.category is Category.NAME and not called and not taken:
                 yield token
+            elif token.latex:
+                yield from token.latex.names()
 
     def declare_names(self, namespace: Namespace) -> None:
         for token in self.names():
@@ -98,8 +100,9 @@ def read_formula(text: str) -> Reading:
     spellings = distinct_spellings(namespace.names, {*CONSTANTS, *FUNCTIONS, *KEYWORDS})
     plain = substitute(term, {variable(name): variable(to) for name, to in spellings.items()})
     names = {
-        cursor.text(token.start, token.end): spellings[token.text]
-        for token in formula.tokens
+        cursor.text(token.start, token.end).strip("$ "): spellings[token.text]
+        for outer in formula.tokens
+        for token in (outer.latex.names() if outer.latex else [outer])
         if token.category is Category.NAME and token.text in spellings
     }
     return Reading(term, show(plain), names)

@@ -13,7 +13,7 @@ _Item = TypeVar("_Item")
 _MENDS: Final = {
     typed: mend
     for spellings, mend in {
-        ("\\", "$"): "write plain text, such as `ln(x)/2 <= x`",
+        ("\\", "$"): "LaTeX goes between two `$` signs",
         ("%", "//"): "a comment starts with `#`",
         ("&",): "write `and`",
         (";",): "separate formulas with a comma, and start each step on its own line",

@@ -45,7 +45,8 @@ class Definition:
 class Link:
     """One comparison of a chain, or a whole formula that is not a chain.
 
-    `statement` is the text as typed, on one line and without comments.
+    `statement` is the text as typed, on one line and without comments. `label` is the `\\label`
+    that a paper gives it.
     """
 
     formula: Term
@@ -53,6 +54,7 @@ class Link:
     statement: str
     span: Span
     consts: frozenset[str] = frozenset()
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +136,15 @@ class Lemma:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A display of a paper, or one link of it, that is not checked."""
+
+    span: Span
+    label: str
+    reason: str
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """One input. `lemmas` are its own, and `imported` are those of the files that it imports.
@@ -149,6 +160,7 @@ class Document:
     defs: Mapping[str, Definition] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
     files: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
 
     def lemma(self, name: str) -> Lemma:
         """The own or imported lemma of this name."""

@@ -173,6 +173,9 @@ class ExpressionParser:
             return self._number()
         if token.category is Category.NAME:
             return self._named()
+        if token.latex:
+            cursor.take()
+            return token.latex.parse(self._is_value)
         if token.symbol in _GROUPING:
             return self._bracketed()
         if token.symbol in _ROUNDING:

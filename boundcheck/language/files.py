@@ -18,7 +18,7 @@ from boundcheck.language.lines import (
     parse_line,
 )
 from boundcheck.language.source import Source, read_source
-from boundcheck.language.tokens import FILE_KEYWORDS, Token, logical_lines, tokenize
+from boundcheck.language.tokens import FILE_KEYWORDS, Token, logical_lines, read_tokens
 
 
 @dataclass(slots=True, eq=False)
@@ -34,10 +34,10 @@ class ParsedFile:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def parse_files(source: Source, path: Path) -> list[ParsedFile]:
+def parse_files(source: Source, path: Path, tokens: list[Token] | None = None) -> list[ParsedFile]:
     """The file, after all that it imports. Each file comes once, after its own imports."""
     loader = _Loader()
-    loader.parse(source, path)
+    loader.parse(source, path, tokens)
     return list(loader.finished.values())
 
 
@@ -46,13 +46,13 @@ class _Loader:
         self.finished: dict[str, ParsedFile] = {}
         self._open: dict[str, Path] = {}
 
-    def parse(self, source: Source, path: Path) -> ParsedFile:
+    def parse(self, source: Source, path: Path, given: list[Token] | None = None) -> ParsedFile:
         identity = os.path.realpath(path)
         self._open[identity] = path
         file = ParsedFile(source)
         in_lemmas: list[list[Token]] = []
         # File-level lines go first, so that a lemma sees them wherever they stand.
-        for tokens in logical_lines(tokenize(source.text)):
+        for tokens in logical_lines(read_tokens(source) if given is None else given):
             if keyword_of(tokens) in FILE_KEYWORDS:
                 self._file_line(file, path, tokens)
             else:

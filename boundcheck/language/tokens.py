@@ -2,20 +2,32 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, Protocol
 
 from boundcheck.language.names import PRIMES, SUBSCRIPTS, canonical
+from boundcheck.language.source import Source
+from boundcheck.language.syntax import Node
 
 
 class Category(Enum):
     NAME = auto()
     NUMBER = auto()
     STRING = auto()
+    LATEX = auto()  # a formula or a term between `$` signs
     SYMBOL = auto()  # operators, brackets and keywords
     STRAY = auto()  # a character that has no meaning here
     END = auto()
+
+
+class Latex(Protocol):
+    """What stands between `$` signs."""
+
+    def parse(self, is_value: Callable[[str], bool]) -> Node: ...
+
+    def names(self) -> "list[Token]":
+        """The names that stand where no function could."""
 
 
 class Token(NamedTuple):
@@ -27,6 +39,7 @@ class Token(NamedTuple):
     start: int
     end: int
     starts_line: bool = False
+    latex: Latex | None = None
 
 
 FILE_KEYWORDS: Final = frozenset({"import", "log", "const", "def"})
@@ -73,6 +86,10 @@ _NOT_LETTERS: Final = f"{_RAISED}{SUBSCRIPTS}¼-¾\u2070-\u209f⅐-⅟\u02b0-\u0
 _LETTER: Final = rf"[^\W\d_{_NOT_LETTERS}]"
 _WORD: Final = rf"(?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*+"
 _PRIMES: Final = f"[{''.join(PRIMES)}]*"
+_MATHS: Final = (  # a line that starts with a keyword ends it, so a lone `$` spoils little
+    r"(?:\\(?:text|mbox|tag)\*?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|\\[^\n]|%.*|[^$\n]"
+    rf"|\n(?![^\S\n]*+(?:{'|'.join(sorted(LINE_KEYWORDS))})\b))++"
+)
 _TOKEN: Final = re.compile(
     rf"""
     (?:[^\S\n]|[\u200b-\u200d\u2060-\u2062\ufeff]|\#.*)*+
@@ -82,6 +99,7 @@ _TOKEN: Final = re.compile(
       | (?P<symbol> {"|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))} )
       | (?P<newline> \n|\Z )
       | (?P<string> "(?:[^"\\\n]|\\.)*+" | [“„][^“”"\n]*+[”“"] )
+      | (?P<latex> \$\${_MATHS}\$\$ | \${_MATHS}\$ )
       | (?P<raised> [{_RAISED}]+ )
       | (?P<stray> ["“„].*|. )
     )""",
@@ -94,6 +112,16 @@ _GAPS: Final = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|[“„][^“”"\n]*+[”�
 def on_one_line(text: str) -> str:
     """The text without its comments, and with one space for each gap."""
     return _GAPS.sub(lambda match: match[1] or " ", text)
+
+
+def read_tokens(source: Source) -> list[Token]:
+    """The tokens of a source, in which LaTeX that is only a name has become that name."""
+    tokens = tokenize(source.text)
+    if all(token.category is not Category.LATEX for token in tokens):
+        return tokens
+    from boundcheck.language.latex.embedded import bind_latex
+
+    return bind_latex(source, tokens)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -151,6 +179,8 @@ def _standard(group: str, typed: str) -> tuple[Category, str]:
             return Category.SYMBOL, _SPELLINGS.get(typed, typed)
         case "number":
             return Category.NUMBER, unicodedata.normalize("NFKC", typed).translate(_TO_MINUS)
+        case "latex":
+            return Category.LATEX, typed
         case "string":
             return Category.STRING, typed[1:-1].replace('\\"', '"')
     return Category.STRAY, typed
