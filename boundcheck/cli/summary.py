@@ -116,6 +116,8 @@ def _print_totals(results: Results, seconds: float) -> None:
     ]
     size = f"{counted(len(results.checked), 'lemma')}, {counted(len(steps), 'step')}"
     say(paint(size, bold=True), ": ", ", ".join(parts), paint(f"  ({seconds:.1f} s)", dim=True))
+    if cached := sum(step.cached for step in steps):
+        say(paint(f"{counted(cached, 'step')} rechecked from the cache", dim=True))
     if by_solver := sum(step.needs_solver for step in steps):
         say(paint(f"z3 is trusted for {counted(by_solver, 'step')}", dim=True))
     if tested := [step.examples.met for step in steps if step.examples is not None]:

@@ -7,12 +7,21 @@ from importlib import import_module
 from typing import Any, Final
 
 from boundcheck.goals import judge
-from boundcheck.goals.obligations import Point
-from boundcheck.goals.verdicts import Certificate, Evidence, Instance, Unknown, Vacuous
+from boundcheck.goals.obligations import Obligation, Point
+from boundcheck.goals.verdicts import (
+    Certificate,
+    Evidence,
+    Instance,
+    Refuted,
+    Undefined,
+    Unknown,
+    Vacuous,
+)
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Proof
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
+from boundcheck.run.findings import Finding, decode
 from boundcheck.run.race import Lane, race
 from boundcheck.run.tasks import Answer, Examples, Task
 from boundcheck.search.prover import Prover
@@ -33,6 +42,55 @@ def warm_up() -> None:
 def decide(task: Task) -> Answer:
     attempt = _Attempt(task)
     return Answer(attempt.run(), attempt.instance)
+
+
+def recall(task: Task, entries: Sequence[bytes]) -> Answer | None:
+    """The answer from the first cache entry that the kernel accepts for this task."""
+    for entry in entries:
+        with suppress(Exception):  # an entry may hold anything
+            return _judge_finding(task, decode(entry))
+    return None
+
+
+def _judge_finding(task: Task, finding: Finding) -> Answer:
+    obligation, goal = task.obligation, task.obligation.goal
+    if finding.point is not None:
+        if finding.proof is None:
+            failure = judge.failed_at(obligation, finding.point)
+            return Answer(failure, task.instance)
+        certificate = judge.certify(judge.with_facts(goal, task.facts), finding.proof)
+        instance = task.instance or judge.confirm(goal, finding.point)
+        return Answer(judge.proved(obligation, task.facts, certificate, instance), instance)
+    if finding.proof is None or finding.clash is None:
+        raise Rejected("the entry is empty")
+    certificate = judge.certify(judge.contradiction(goal, finding.clash), finding.proof)
+    return Answer(judge.vacuous(obligation, certificate))
+
+
+def refute(
+    obligation: Obligation, seconds: float, guesses: Sequence[Point] = ()
+) -> Refuted | Undefined | Unknown:
+    """Look for a witness alone: among the `guesses`, then for `seconds` of processor time.
+
+    That time starts once a point meets the premises, and finding one may take twice as long.
+    """
+    for guess in guesses:
+        with suppress(Rejected):
+            return judge.failed_at(obligation, guess)
+    lane: Lane[Refuter, Refuted | Undefined] = Lane(
+        "the refuter",
+        lambda: Refuter(obligation.goal),
+        lambda point: judge.failed_at(obligation, point),
+        share=1,
+        first_slice=_REFUTER_SLICE,
+    )
+    deadline, lacks_point = time.process_time() + 2 * seconds, True
+    while seconds and lane.running and (left := deadline - time.process_time()) > 0:
+        if (found := lane.take_turn(left)) is not None:
+            return found
+        if lacks_point and lane.search is not None and lane.search.example is not None:
+            deadline, lacks_point = time.process_time() + seconds, False
+    return Unknown(lacks_point=lacks_point)
 
 
 def try_examples(goal: Goal, count: int) -> Examples:

@@ -48,6 +48,7 @@ def explain(result: StepResult) -> Iterator[str]:
             yield from _explain_unknown(result, evidence)
         case Proved() if result.counts_as is Verdict.REFUTED:
             yield "this is marked as an erratum, but it is proved"
+    yield from _explain_repairs(result)
     if (examples := result.examples) is not None:
         if examples.failure is not None:
             yield f"proved, yet the cross-check fails at {assignments(examples.failure)}"
@@ -56,6 +57,21 @@ def explain(result: StepResult) -> Iterator[str]:
             yield f"not cross-checked: {examples.error}"
         elif not examples.met:
             yield "not cross-checked: no example met the premises"
+
+
+def _explain_repairs(result: StepResult) -> Iterator[str]:
+    if result.ends is not None:
+        ends = show(result.ends.formula)
+        match result.ends.evidence:
+            case Proved():
+                yield f"the ends of the chain still compare: {ends} is proved"
+            case Refuted(point) | Undefined(point):
+                where = f" at {assignments(point_text(point))}" if point else ""
+                yield f"the ends of the chain do not compare: {ends} fails{where}"
+            case _:
+                yield f"whether the ends of the chain compare is unknown: {ends}"
+    for repair in result.repairs:
+        yield f"repair: {repair.text}"
 
 
 def _values(sides: Iterable[tuple[Term, str]]) -> Iterator[str]:
@@ -107,4 +123,5 @@ def describe_lemma(result: LemmaResult) -> str:
     for step in result.steps:
         lines.append(f"  {outcome(step):<10} {step.statement}")
         lines += [f"{'':13}{line}" for line in explain(step)]
+    lines += [f"  {'unused':<10} {premise.statement}" for premise in result.unused or ()]
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final
 
@@ -10,6 +11,7 @@ from boundcheck.goals.steps import Step, StepId
 from boundcheck.goals.verdicts import Instance, Unknown, Vacuous, Verdict, erratum_counts_as, worst
 from boundcheck.language.document import Kind, Lemma
 from boundcheck.logic.terms import Term
+from boundcheck.run.cache import Cache
 from boundcheck.run.facts import FactIndex
 from boundcheck.run.pool import Crew, WorkerLost
 from boundcheck.run.results import GoalResult, LemmaResult, Reference, StepResult
@@ -17,19 +19,30 @@ from boundcheck.run.settings import Settings
 from boundcheck.run.tasks import Answer, Examples, Task
 
 DECIDE = "boundcheck.run.decide:decide"
+RECALL = "boundcheck.run.decide:recall"
 TRY_EXAMPLES = "boundcheck.run.decide:try_examples"
 _GRACE_SECONDS: Final = 1.0  # for the kernel, and for a search that is a little late
 _SECONDS_AN_EXAMPLE: Final = 0.1
 _LEAST_EXAMPLE_SECONDS: Final = 30.0
 
 
+def kill_after(seconds: float) -> float:
+    """How long to wait for a search that was given this long."""
+    return 1.1 * seconds + _GRACE_SECONDS
+
+
 class LemmaCheck:
     """`used` has the results of the steps of every lemma that this one uses."""
 
     def __init__(
-        self, lemma: Lemma, used: Mapping[StepId, StepResult], settings: Settings, crew: Crew
+        self,
+        lemma: Lemma,
+        used: Mapping[StepId, StepResult],
+        settings: Settings,
+        crew: Crew,
+        cache: Cache,
     ) -> None:
-        self._lemma, self._settings, self._crew = lemma, settings, crew
+        self._lemma, self._settings, self._crew, self._cache = lemma, settings, crew, cache
         self._results = dict(used)
         self._facts, self._doubts = FactIndex(), FactIndex()
         self._unproved_behind: dict[Term, list[StepResult]] = {}
@@ -99,14 +112,30 @@ class LemmaCheck:
             self._vacuous = answer.evidence
         elif isinstance(answer.evidence, Unknown) and answer.evidence.lacks_point:
             self._pointless = goal.premises
-        return GoalResult(obligation, answer.evidence)
+        return GoalResult(obligation, answer.evidence, facts=task.facts, cached=answer.cached)
 
     def _decide(self, task: Task) -> Answer:
         """Every search goes through here, and its answer depends on the task alone."""
+        has_point = task.instance is not None
+        question = replace(task, seconds=0, instance=None), has_point, self._settings.timeout
+        return self._cache.once(question, lambda: self._recall(task) or self._search(task))
+
+    def _recall(self, task: Task) -> Answer | None:
+        # A call of its own, so that an entry that hangs or crashes the kernel is only a miss.
+        if entries := self._cache.entries(task):
+            with suppress(WorkerLost):
+                answer: Answer | None = self._call(
+                    RECALL, task, entries, seconds=kill_after(task.seconds)
+                )
+                return answer and replace(answer, cached=True)
+        return None
+
+    def _search(self, task: Task) -> Answer:
         try:
-            answer: Answer = self._call(DECIDE, task, seconds=1.1 * task.seconds + _GRACE_SECONDS)
+            answer: Answer = self._call(DECIDE, task, seconds=kill_after(task.seconds))
         except WorkerLost as error:
             return Answer(Unknown((str(error),), out_of_time=error.overran))
+        self._cache.store(task, answer)
         return answer
 
     def _cross_check(self, result: GoalResult) -> GoalResult:
@@ -114,8 +143,11 @@ class LemmaCheck:
             return result
         count = int(self._settings.examples)
         seconds = max(self._settings.timeout, _LEAST_EXAMPLE_SECONDS) + count * _SECONDS_AN_EXAMPLE
+        question = result.obligation.goal, count
         try:
-            examples = self._call(TRY_EXAMPLES, result.obligation.goal, count, seconds=seconds)
+            examples = self._cache.once(
+                question, lambda: self._call(TRY_EXAMPLES, *question, seconds=seconds)
+            )
         except WorkerLost as error:
             examples = Examples(0, error=str(error))
         return replace(result, examples=examples)

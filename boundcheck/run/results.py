@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Final
 
 from boundcheck.goals.obligations import Obligation, Point
@@ -11,6 +12,7 @@ from boundcheck.goals.verdicts import Evidence, Proved, Refuted, Undefined, Vacu
 from boundcheck.language.diagnostics import Diagnostic, Span
 from boundcheck.language.document import Kind, Lemma
 from boundcheck.logic.printing import show
+from boundcheck.logic.terms import Term
 from boundcheck.run.tasks import Examples
 
 ALL_AS_EXPECTED: Final = 0
@@ -29,9 +31,42 @@ def assignments(values: Mapping[str, str]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class GoalResult:
+    """`facts` are the earlier steps on offer to the prover. A `cached` goal was not searched."""
+
     obligation: Obligation
     evidence: Evidence
     examples: Examples | None = None
+    facts: tuple[Term, ...] = ()
+    cached: bool = False
+
+
+class RepairKind(StrEnum):
+    FACTOR = "factor"
+    RANGE = "range"
+    THRESHOLD = "threshold"
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """A change with which a refuted step is proved, and which `text` puts in words.
+
+    For a factor, `formula` replaces the claim. Otherwise it is one more assumption. `value` is
+    the factor or the bound.
+    """
+
+    kind: RepairKind
+    formula: Term
+    value: Term
+    text: str
+    evidence: Proved
+
+
+@dataclass(frozen=True, slots=True)
+class Ends:
+    """The comparison of the two ends of a chain that has a refuted link."""
+
+    formula: Term
+    evidence: Evidence
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +81,10 @@ class Reference:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class StepResult:
-    """`goals` stops at the first that fails. Only an erratum `counts_as` another verdict."""
+    """`goals` stops at the first that fails. Only an erratum `counts_as` another verdict.
+
+    `repairs` and `ends` are empty unless repairs were asked for.
+    """
 
     step: Step
     goals: tuple[GoalResult, ...]
@@ -54,6 +92,8 @@ class StepResult:
     counts_as: Verdict
     seconds: float
     rests_on: tuple[Reference, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    ends: Ends | None = None
 
     @property
     def line(self) -> int:
@@ -102,6 +142,11 @@ class StepResult:
         )
 
     @property
+    def cached(self) -> bool:
+        """Whether the cache spared every search."""
+        return all(goal.cached for goal in self.goals)
+
+    @property
     def examples(self) -> Examples | None:
         """The cross-check that says most against the step, if one was asked for."""
         made = [goal.examples for goal in self.goals if goal.examples is not None]
@@ -126,11 +171,15 @@ class StepResult:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class LemmaResult:
-    """It is true in an `if` or an `assert` only when every step is as expected."""
+    """It is true in an `if` or an `assert` only when every step is as expected.
+
+    `unused` lists premises without all of which it is still proved, or is None if not tested.
+    """
 
     lemma: Lemma
     steps: tuple[StepResult, ...]
     seconds: float
+    unused: tuple[Premise, ...] | None = None
 
     @property
     def name(self) -> str:

@@ -2,12 +2,13 @@
 
 from typing import Any, Final, TypeAlias
 
-from boundcheck.goals.steps import Premise
+from boundcheck.goals.steps import Premise, premises_of
 from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Unknown, Vacuous
 from boundcheck.language.diagnostics import Diagnostic, Span
 from boundcheck.logic.printing import show
+from boundcheck.run.digests import digest
 from boundcheck.run.explain import advice
-from boundcheck.run.results import LemmaResult, Results, StepResult, point_text
+from boundcheck.run.results import Ends, LemmaResult, Repair, Results, StepResult, point_text
 
 FORMAT: Final = 1
 
@@ -42,13 +43,24 @@ def _premise(premise: Premise) -> Json:
     return _place(premise.span) | details
 
 
+def _fingerprint(content: object) -> str:
+    """It changes when a statement's meaning does, as through a `const` or a `def`."""
+    return digest(content)[:12]
+
+
 def _lemma(result: LemmaResult) -> Json:
+    premises = [
+        _premise(premise) | {"fingerprint": _fingerprint(premise.formula)}
+        for premise in premises_of(result.lemma)
+    ]
     return {
         "name": result.name,
         "title": result.lemma.title,
         **_place(result.lemma.span),
         "verdict": str(result.verdict),
         "seconds": round(result.seconds, 6),
+        "premises": premises,
+        "unused": None if result.unused is None else [_premise(each) for each in result.unused],
         "steps": [_step(step) for step in result.steps],
     }
 
@@ -60,6 +72,7 @@ def _step(result: StepResult) -> Json:
         "column": step.span.column,
         "kind": result.kind,
         "statement": result.statement,
+        "fingerprint": _fingerprint([each.goal.claim for each in step.obligations]),
         "verdict": str(result.verdict),
         "counts_as": str(result.counts_as),
         "seconds": round(result.seconds, 6),
@@ -68,6 +81,9 @@ def _step(result: StepResult) -> Json:
         "label": step.label,
         "reason": step.reason,
         "uses": step.uses,
+        "cached": result.cached,
+        "repairs": [_repair(repair) for repair in result.repairs],
+        "ends": result.ends and _ends(result.ends),
         "cited": [_premise(each) for each in result.trusted if each.kind == "cite"],
         "unchecked": [_premise(each) for each in result.trusted if each.kind == "unchecked"],
     }
@@ -79,6 +95,20 @@ def _step(result: StepResult) -> Json:
             "error": examples.error or None,
         }
     return entry | _evidence(result)
+
+
+def _repair(repair: Repair) -> Json:
+    terms = {"formula": show(repair.formula), "value": show(repair.value)}
+    return {"kind": str(repair.kind), **terms, "text": repair.text}
+
+
+def _ends(ends: Ends) -> Json:
+    entry = {"statement": show(ends.formula), "verdict": str(ends.evidence.verdict)}
+    return entry | (
+        {"witness": point_text(ends.evidence.point)}
+        if isinstance(ends.evidence, Refuted | Undefined)
+        else {}
+    )
 
 
 def _evidence(result: StepResult) -> Json:

@@ -32,6 +32,7 @@ class Answer:
 
     evidence: Evidence
     instance: Instance | None = None
+    cached: bool = False
 
 
 @dataclass(frozen=True, slots=True)

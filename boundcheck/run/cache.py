@@ -1,0 +1,120 @@
+"""What earlier searches found, so that only changed goals are searched again.
+
+Nothing on disk is trusted: the kernel checks an entry against the goal at hand, and one that it
+rejects is a miss. So there are no locks, and a failure to read or to write is never an error.
+"""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+from boundcheck.run.digests import digest
+from boundcheck.run.tasks import Answer, Task
+
+FORMAT: Final = 1
+_LARGEST_ENTRY: Final = 32 * 2**20
+_DAY: Final = 24 * 60 * 60
+_DAYS_KEPT: Final = 60
+_OWN_FILE: Final = re.compile(r"[0-9a-f]{32}\.(json|\d+-\d+)")
+
+Value = TypeVar("Value")
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("BOUNDCHECK_CACHE_DIR"):
+        return Path(chosen).absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("boundcheck", appauthor=False)
+
+
+class Cache:
+    """Entries in the user's cache folder, unless `on_disk` is off."""
+
+    def __init__(self, on_disk: bool) -> None:
+        self._folder = cache_folder() / f"findings-{FORMAT}" if on_disk else None
+        self._swept = False
+
+    def once(self, question: object, compute: Callable[[], Value]) -> Value:
+        """The answer to a question, which a `SessionCache` computes only the first time."""
+        return compute()
+
+    def entries(self, task: Task) -> list[bytes]:
+        """Findings that may settle the task, the likeliest first."""
+        found = []
+        for path in self._paths(task):
+            with suppress(OSError), path.open("rb") as file:
+                found.append(file.read(_LARGEST_ENTRY))
+                os.utime(path)
+        return list(dict.fromkeys(found))
+
+    def store(self, task: Task, answer: Answer) -> None:
+        if self._folder is None:
+            return
+        from boundcheck.run.findings import encode
+
+        # A proof may be too deep to write, or a number too long.
+        with suppress(OSError, RecursionError, ValueError):
+            if (entry := encode(answer)) is not None:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                for path in self._paths(task):
+                    _write_atomically(path, entry)
+                if not self._swept:
+                    self._swept = True
+                    _sweep(self._folder)
+
+    def _paths(self, task: Task) -> list[Path]:
+        """One for the goal with its facts, and one for the goal with any.
+
+        The second keeps the proofs below an edited step, unless they needed what it said.
+        """
+        if self._folder is None or task.obligation.point is not None:
+            return []
+        goal = digest((task.obligation.goal, task.obligation.defines))
+        return [self._folder / f"{name}.json" for name in (digest((goal, task.facts)), goal)]
+
+
+class SessionCache(Cache):
+    """For many runs in one process. It also keeps checked answers in memory, `unknown` too."""
+
+    def __init__(self, on_disk: bool) -> None:
+        super().__init__(on_disk)
+        self._recent: dict[str, Any] = {}
+        self._older: dict[str, Any] = {}
+
+    def once(self, question: object, compute: Callable[[], Value]) -> Value:
+        key = digest(question)
+        if key not in self._recent:
+            self._recent[key] = self._older[key] if key in self._older else compute()
+        value: Value = self._recent[key]
+        return value
+
+    def forget_stale(self) -> None:
+        """Drop the answers that were not asked for since the last call."""
+        self._recent, self._older = {}, self._recent
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    draft = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _sweep(folder: Path) -> None:
+    """At most once a day, delete the entries, and the drafts of killed runs, that are long idle."""
+    stamp, now = folder / "swept", time.time()
+    if stamp.exists() and now - stamp.stat().st_mtime < _DAY:
+        return
+    stamp.touch()
+    for path in folder.iterdir():
+        with suppress(OSError):
+            if _OWN_FILE.fullmatch(path.name) and now - path.stat().st_mtime > _DAYS_KEPT * _DAY:
+                path.unlink()

@@ -1,0 +1,52 @@
+"""What a search found, as JSON. A finding is only a suggestion until the kernel accepts it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from boundcheck.goals.obligations import Point
+from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Vacuous
+from boundcheck.kernel.certificate import TermTable, from_json, read_terms, to_json
+from boundcheck.kernel.proofs import Proof
+from boundcheck.logic.terms import Term
+from boundcheck.run.tasks import Answer
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A proof and a point that meets the premises, a point alone, or a proof of a `clash`."""
+
+    proof: Proof | None
+    point: Point | None
+    clash: tuple[Term, ...] | None = None
+
+
+def encode(answer: Answer) -> bytes | None:
+    """None if there is nothing to keep: `unknown` may change with more time or a new version."""
+    table = TermTable()
+
+    def pairs(point: Point) -> list[list[int]]:
+        return [[table.index(name), table.index(value)] for name, value in point.items()]
+
+    data: dict[str, Any]
+    match answer.evidence:
+        case Proved(certificate, instance) if certificate is not None:
+            data = {"proof": to_json(certificate.proof), "point": pairs(instance.point)}
+        case Refuted(point) | Undefined(point):
+            data = {"point": pairs(point)}
+        case Vacuous(certificate):
+            clash = [table.index(premise) for premise in certificate.goal.premises]
+            data = {"proof": to_json(certificate.proof), "clash": clash}
+        case _:
+            return None
+    return json.dumps(data | {"terms": table.rows}, separators=(",", ":")).encode()
+
+
+def decode(entry: bytes) -> Finding:
+    """A damaged entry may raise any exception."""
+    data = json.loads(entry)
+    terms = read_terms(data["terms"])
+    proof = from_json(data["proof"]) if "proof" in data else None
+    if "clash" in data:
+        return Finding(proof, None, tuple(terms[index] for index in data["clash"]))
+    return Finding(proof, {terms[name]: terms[value] for name, value in data["point"]})
