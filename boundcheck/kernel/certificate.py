@@ -1,5 +1,6 @@
 """Proofs as versioned JSON: a table of terms and a table of nodes, each after what it refers to."""
 
+import re
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any, Final, get_args
@@ -12,6 +13,7 @@ from boundcheck.logic.polynomials import fraction, rational
 from boundcheck.logic.terms import Op, Sort, Term, apply, make, number, subterms, variable
 
 FORMAT: Final = 1
+MAX_TERM_SIZE: Final = 10_000_000  # as if nothing were shared
 _PROOFS: Final = get_args(Proof)
 _KINDS: Final = {kind.__name__.lower(): kind for kind in (*_PROOFS, Part, Cut)}
 
@@ -51,11 +53,16 @@ def read_terms(rows: list[list[Any]]) -> dict[int, Term]:
                 terms[index] = apply(str(rest[0]), [terms[i] for i in rest[2:]], Sort(rest[1]))
             case op:
                 terms[index] = make(op, *(terms[i] for i in rest))
+        if terms[index].size > MAX_TERM_SIZE:
+            raise ValueError(f"a term has over {MAX_TERM_SIZE:,} symbols")
     return terms
 
 
 def _read_rational(text: str) -> Fraction:
-    return fraction(fmpq(str(text)))
+    # FLINT alone would skip spaces, and stop at a NUL.
+    if not re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text):
+        raise ValueError(f"{text!r:.40} is not a rational")
+    return fraction(fmpq(text))
 
 
 def to_json(proof: Proof) -> dict[str, Any]:

@@ -32,6 +32,7 @@ from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.intervals import NONNEGATIVE, POSITIVE
 from boundcheck.logic.polynomials import ZERO, Poly, product, rational
+from boundcheck.logic.reals import Undecided
 from boundcheck.logic.scope import Scope, within
 from boundcheck.logic.taylor import Box, variable_atom
 from boundcheck.logic.terms import (
@@ -47,6 +48,8 @@ from boundcheck.logic.terms import (
 )
 
 MAX_TAYLOR_ORDER: Final = 8
+_MAX_PIECES: Final = 200_000
+_MAX_QUOTED_SIZE: Final = 2000
 _SOLVER_SECONDS: Final = 120
 _STRICT: Final = frozenset({Op.LT, Op.GT})
 
@@ -82,14 +85,29 @@ def check_proof(goal: Goal, proof: Proof) -> Accepted:
     checker = _Checker()
     try:
         checker.expect(opening_scope(goal), proof, obligation(goal))
-    except (ArithmeticError, RecursionError, TypeError, ValueError, Undefined) as error:
+    except (Undecided, Undefined) as error:
+        raise Rejected("a claim that is said to be true could not be evaluated") from error
+    except (ArithmeticError, RecursionError, TypeError, ValueError) as error:
         raise Rejected(f"the proof is ill-formed or too large: {error!r}") from error
     return Accepted(checker.needs_solver)
 
 
+def _quoted(claim: Term) -> str:
+    return f"{claim!r:.300}" if claim.size <= _MAX_QUOTED_SIZE else "a long formula"
+
+
 def _require(holds: bool, fault: str, proof: Proof) -> None:
     if not holds:
-        raise Rejected(f"{type(proof).__name__} for {proof.claim!r:.300}: {fault}")
+        raise Rejected(f"{type(proof).__name__} for {_quoted(proof.claim)}: {fault}")
+
+
+def _count(pieces: Cut | int, counted: dict[Cut, int]) -> int:
+    """The number of leaves, which shared cuts can make far larger than the certificate."""
+    if not isinstance(pieces, Cut):
+        return 1
+    if pieces not in counted:
+        counted[pieces] = _count(pieces.below, counted) + _count(pieces.above, counted)
+    return counted[pieces]
 
 
 class _Checker:
@@ -99,7 +117,7 @@ class _Checker:
 
     def expect(self, scope: Scope, proof: Proof, claim: Term) -> None:
         if proof.claim is not claim:
-            _require(False, f"what is needed here is {claim!r:.300}", proof)
+            _require(False, f"what is needed here is {_quoted(claim)}", proof)
         self.check(scope, proof)
 
     def expect_each(
@@ -212,6 +230,7 @@ class _Checker:
         # Each piece must show one of these: the claim, or the negation of a fact.
         targets = [proof.claim, *(negate(self.check(scope, fact)) for fact in proof.facts)]
         _require(all(target.op in COMPARISONS for target in targets), "not a comparison", proof)
+        _require(_count(proof.pieces, {}) <= _MAX_PIECES, "it has too many pieces", proof)
         polys = [scope.difference(target) for target in targets]
         pending = [(opening_box(scope, polys, targets), proof.pieces)]
         while pending:

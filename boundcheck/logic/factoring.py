@@ -146,7 +146,8 @@ def prime_powers(value: fmpq) -> Mapping[Atom, int]:
     for whole, direction in ((value.p, 1), (value.q, -1)):
         found = whole.factor() if whole.bit_length() <= 64 else whole.factor(trial_limit=1000)
         for prime, power in found:
-            powers[atom(PRIME, lift(fmpq(prime)))] = direction * int(power)
+            base = atom(PRIME, lift(fmpq(prime)))
+            powers[base] = powers.get(base, 0) + direction * int(power)
     return powers
 
 
@@ -171,7 +172,7 @@ def _split(part: Monomial) -> Poly | None:
     def without(*changes: tuple[Atom, Exponent]) -> Poly:
         powers = dict(part.powers)
         for base, change in changes:
-            powers[base] += change
+            powers[base] = powers.get(base, 0) + change
         return power_product(powers)
 
     for divisor in divisors:

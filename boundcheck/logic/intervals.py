@@ -148,6 +148,8 @@ class Interval:
     def __pow__(self, exponent: int | Fraction) -> Interval:
         if exponent == 1:
             return self
+        if not exponent:
+            return point(fmpq(1))
         if exponent < 0:
             return (self**-exponent).reciprocal()
         if exponent.denominator > 1:

@@ -290,7 +290,7 @@ class Normaliser(ABC):
     def _binomial(self, size: Poly, chosen: Poly) -> Poly:
         if is_integer(size) and is_integer(chosen) and self.range(size).nonnegative:
             count = chosen.rational
-            limit = _MAX_UNROLLED if size.free else _MAX_FACTORIAL
+            limit = _MAX_UNROLLED if size.rational is None else _MAX_FACTORIAL
             if count is not None and 0 <= count <= limit:
                 return product((size - i) * rational(Fraction(1, i + 1)) for i in range(int(count)))
             if self.range(chosen - size).positive:

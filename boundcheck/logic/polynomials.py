@@ -27,6 +27,7 @@ PRIME: Final = Op.NUMBER  # an atom that is its one argument, an integer above 1
 
 MAX_PRODUCT_TERMS: Final = 1_000_000
 MAX_NUMBER_BITS: Final = 100_000
+_MAX_PRODUCT_BITS: Final = 4_000_000  # of all the coefficients together
 _MAX_EXPANDED_POWER: Final = 1500  # a power of a sum with more terms than this stays folded
 
 
@@ -208,6 +209,8 @@ class Poly:
                 else:
                     for part, c in product.terms.items():
                         sums[part] = sums.get(part, 0) + a * b * c
+        if sum(map(fmpq.height_bits, sums.values())) > _MAX_PRODUCT_BITS:
+            raise TooLarge
         return Poly({part: c for part, c in sums.items() if c})
 
     def __pow__(self, exponent: int) -> Poly:

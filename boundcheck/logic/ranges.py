@@ -92,7 +92,9 @@ def _halves(part: Monomial) -> tuple[Monomial, Monomial]:
 def _whole(interval: Interval) -> Interval:
     """The least interval that has the same integers."""
     high, low = interval.floor().high, (-interval).floor().high
-    return Interval(None if low is None else -low, high, nonzero=interval.nonzero)
+    found = Interval(None if low is None else -low, high, nonzero=interval.nonzero)
+    # An end at an excluded 0 moves on to the next integer, so that both ends are members.
+    return _whole(found) if found.low_open or found.high_open else found
 
 
 def _image(base: Atom, args: list[Interval]) -> Interval:

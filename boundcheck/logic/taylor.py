@@ -67,8 +67,8 @@ class Box:
     def __init__(self, sides: Mapping[Term, Interval], bounds: Mapping[Poly, Interval]) -> None:
         self._bounds = bounds
         self._own = {variable_atom(name).poly: side for name, side in sides.items()}
-        self._whole = Ranges(self._own)
-        self.sides = {name: self._whole.of_atom(variable_atom(name)) for name in sides}
+        own = Ranges(self._own)
+        self.sides = {name: own.of_atom(variable_atom(name)) for name in sides}
         self._enclosures: dict[tuple[Poly, int], Interval] = {}
 
     def cut(self, variable: Term, at: fmpq) -> tuple["Box", "Box"]:
@@ -83,6 +83,16 @@ class Box:
         if order and self._centre is not None and self._is_smooth(poly):
             return self._taylor(poly, order)
         return self._feasible.of(poly)
+
+    @cached_property
+    def _whole(self) -> Ranges:
+        """The box with no gap at 0, since the mean value theorem needs a convex set."""
+        return Ranges(
+            {
+                variable_atom(name).poly: Interval(s.low, s.high, s.low_open, s.high_open)
+                for name, s in self.sides.items()
+            }
+        )
 
     @cached_property
     def _feasible(self) -> Ranges:
