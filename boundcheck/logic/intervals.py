@@ -185,8 +185,9 @@ class Interval:
             return UNIT
         ends = enclose(function, self.low).hull(enclose(function, self.high))
         # A chord's error is at most width^2/8, since the second derivative is at most 1 too.
-        sag = (self.high - self.low) ** 2 / 8
-        return (ends + Interval(-sag, sag)) & UNIT
+        # `_power` rounds the square, or each nested sine would double the length of the ends.
+        sag = _power(self.high - self.low, 2).scaled(fmpq(1, 8))
+        return (ends + sag.hull(-sag)) & UNIT
 
     def _increasing(self, image: Callable[[fmpq], Interval]) -> Interval:
         """The image under a strictly increasing function, given its enclosure at a point."""

@@ -9,7 +9,16 @@ from flint import arb, fmpq
 from boundcheck.logic import intervals
 from boundcheck.logic.factoring import primitive
 from boundcheck.logic.intervals import REALS, Interval, point
-from boundcheck.logic.polynomials import GROUP, PRIME, UNIT, Atom, Exponent, Monomial, Poly, monomial
+from boundcheck.logic.polynomials import (
+    GROUP,
+    PRIME,
+    UNIT,
+    Atom,
+    Exponent,
+    Monomial,
+    Poly,
+    monomial,
+)
 from boundcheck.logic.terms import Op, Sort
 
 _ONE: Final = point(fmpq(1))
