@@ -1,0 +1,1 @@
+"""A hunt for wrong verdicts and crashes in boundcheck itself: `python -m boundcheck.hunt`."""
