@@ -100,7 +100,7 @@ def read_formula(text: str) -> Reading:
     spellings = distinct_spellings(namespace.names, {*CONSTANTS, *FUNCTIONS, *KEYWORDS})
     plain = substitute(term, {variable(name): variable(to) for name, to in spellings.items()})
     names = {
-        cursor.text(token.start, token.end).strip("$ "): spellings[token.text]
+        cursor.text(token.start, token.end): spellings[token.text]
         for outer in formula.tokens
         for token in (outer.latex.names() if outer.latex else [outer])
         if token.category is Category.NAME and token.text in spellings
@@ -127,6 +127,8 @@ def _declare_integer(names: str, namespace: Namespace) -> None:
 def _doubtful_names(text: _Text, namespace: Namespace) -> Iterator[Diagnostic]:
     """With nothing declared, a pasted `αβ` beside α and β could be a third variable."""
     names = namespace.names
+    for latex in filter(None, (token.latex for token in text.tokens)):
+        yield from latex.doubts(list(names))
     for token in {token.text: token for token in text.tokens}.values():
         if token.category is not Category.NAME or token.text not in names:
             continue

@@ -58,6 +58,8 @@ class Cursor:
             raise self.unexpected(f"`{symbol}`", hint)
 
     def name(self) -> Token:
+        if self.next.latex:
+            self.next.latex.parse(lambda _: True)  # it may know why it is not a name
         if self.next.category is not Category.NAME:
             reserved = f"`{self.next.text}` is a keyword" if self.next.symbol in KEYWORDS else ""
             raise self.unexpected("a name", reserved)

@@ -45,8 +45,7 @@ class Definition:
 class Link:
     """One comparison of a chain, or a whole formula that is not a chain.
 
-    `statement` is the text as typed, on one line and without comments. `label` is the `\\label`
-    that a paper gives it.
+    `statement` is the text as typed, on one line and without comments.
     """
 
     formula: Term
@@ -54,7 +53,6 @@ class Link:
     statement: str
     span: Span
     consts: frozenset[str] = frozenset()
-    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,9 @@ def read_source(path: Path, asked_at: Span | None = None) -> Source:
     if b"\0" in data:
         raise error(place, f"{path} is binary or UTF-16, and not UTF-8 text", mend)
     try:
-        return Source(str(path), data.decode("utf-8-sig"))
+        # A paper's prose may be in any encoding, and its formulas refuse what is replaced.
+        errors = "replace" if path.suffix.lower() in (".tex", ".sty") else "strict"
+        return Source(str(path), data.decode("utf-8-sig", errors))
     except UnicodeDecodeError as fault:
         before = fault.object[: fault.start].decode()
         place = Source(str(path), before).span(len(before), len(before))

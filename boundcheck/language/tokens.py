@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Final, NamedTuple, Protocol
 
+from boundcheck.language.diagnostics import Diagnostic
 from boundcheck.language.names import PRIMES, SUBSCRIPTS, canonical
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Node
@@ -28,6 +29,9 @@ class Latex(Protocol):
 
     def names(self) -> "list[Token]":
         """The names that stand where no function could."""
+
+    def doubts(self, names: Sequence[str]) -> list[Diagnostic]:
+        """What only a declaration could settle, among these undeclared names."""
 
 
 class Token(NamedTuple):

@@ -1,0 +1,95 @@
+"""A parser's place in tidy tokens, and what it knows of the names there."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from boundcheck.language.latex.symbols import Notation, key_of
+from boundcheck.language.latex.tex import Refusal, Tex, extent
+from boundcheck.language.limits import NESTING
+from boundcheck.language.syntax import Node, Operation
+from boundcheck.logic.terms import Op
+
+END: Final = ""
+
+
+class Use(NamedTuple):
+    """A symbol where it stands. One that is `applied` to a bracket may be a function."""
+
+    name: str
+    tokens: Sequence[Tex]
+    applied: bool
+
+
+@dataclass(slots=True)
+class Context:
+    """With no `declared`, every name is taken for a number. `uses` collects those that are met."""
+
+    notation: Notation
+    declared: Callable[[str], bool] | None = None
+    uses: list[Use] = field(default_factory=list)
+    words: list[Sequence[Tex]] = field(default_factory=list)  # products that look like a word
+    transposes: list[Sequence[Tex]] = field(default_factory=list)  # powers that look like one
+    indices: list[str] = field(default_factory=list)  # of the sums that are open
+    nesting: int = 0
+
+    def is_value(self, name: str) -> bool:
+        return self.declared is None or name in self.indices or self.declared(name)
+
+
+class Reader:
+    """`owner` is blamed if there are no tokens."""
+
+    def __init__(self, tokens: Sequence[Tex], context: Context, owner: Tex) -> None:
+        if not tokens:
+            raise Refusal([owner], "a term is missing here")
+        self.tokens, self.context = list(tokens), context
+        self.keys = [key_of(token) for token in tokens] if context.notation.scalars else []
+        self.at = 0
+        self._end = Tex(END, tokens[-1].start, tokens[-1].end)
+
+    def peek(self, ahead: int = 0) -> Tex:
+        at = self.at + ahead
+        return self.tokens[at] if at < len(self.tokens) else self._end
+
+    @property
+    def next(self) -> str:
+        return self.peek().text
+
+    def take(self) -> Tex:
+        token = self.peek()
+        if token.text == END:
+            raise Refusal([token], "the formula ends too soon")
+        self.at += 1
+        return token
+
+    def accept(self, *options: str) -> bool:
+        found = self.next in options
+        self.at += found
+        return found
+
+    def replace_next(self, tokens: Sequence[Tex]) -> None:
+        self.tokens[self.at : self.at + 1] = tokens
+        if self.keys:
+            self.keys[self.at : self.at + 1] = map(key_of, tokens)
+
+    def since(self, first: int) -> Sequence[Tex]:
+        return self.tokens[first : self.at]
+
+    def place(self, first: int) -> tuple[int, int]:
+        return extent([self.tokens[first], self.tokens[self.at - 1]])
+
+    def operation(self, first: int, op: Op, *args: Node) -> Operation:
+        return Operation(*self.place(first), op, args)
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        self.context.nesting += 1
+        try:
+            if self.context.nesting > NESTING:
+                message = f"this is nested over the limit of {NESTING} deep"
+                raise Refusal([self.peek()], message)
+            yield
+        finally:
+            self.context.nesting -= 1
