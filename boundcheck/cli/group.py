@@ -16,8 +16,10 @@ from boundcheck.language.diagnostics import InputError
 # Each has a module of its name with a click `command`, which is imported only when it is run.
 COMMANDS: Final = {
     "check": "Check the lemmas in files or folders.",
+    "experiment": "Run reference algorithms against the bounds.",
     "prove": "Prove or refute one claim.",
     "read": "Show how a formula is read.",
+    "tighten": "Find the best value of a constant.",
 }
 
 _BAD_INPUT: Final = 2
