@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from boundcheck.kernel.check import suppositions
 from boundcheck.kernel.proofs import Cases, Evident, Have, Proof, Rule, Suppose
 from boundcheck.kernel.rules import RULES
+from boundcheck.logic.factoring import primitive
 from boundcheck.logic.formulas import disjuncts
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.scope import Scope
@@ -19,7 +20,7 @@ from boundcheck.search.prove import facts
 from boundcheck.search.prove.algebra import varying_atoms
 from boundcheck.search.prove.facts import Fact
 from boundcheck.search.prove.relevance import Relevance, difficulty
-from boundcheck.search.prove.writing import at_least_zero
+from boundcheck.search.prove.writing import at_least_zero, term_of
 
 if TYPE_CHECKING:
     from boundcheck.search.prove.floats import Approx, Points
@@ -71,7 +72,22 @@ class Task(Evident):
 
     @cached_property
     def difficulty(self) -> float:
-        return difficulty(self.poly, self.relevant)
+        return difficulty(self.polys or [self.poly], [fact.poly for fact in self.relevant])
+
+    @property
+    def key(self) -> object:
+        """Equal for tasks that are the same but for a positive rational factor."""
+        if not (self.context.is_built and self.is_inequality and self.poly):
+            return self.context, self.claim
+        scale, shape = primitive(self.poly)
+        return self.context, shape, scale > 0, self.strict
+
+    def proved_by(self, proof: Proof, twin: Task) -> Proof:
+        """A proof of this task, from one of another with the same key."""
+        if twin.claim is self.claim:
+            return proof
+        ratio = primitive(self.poly)[0] / primitive(twin.poly)[0]
+        return facts.restate(self.claim, proof, multiplier=term_of(lift(ratio)))
 
     def split(self, condition: Term, meanwhile: Iterable[Proof] = ()) -> Proof:
         """Prove the claim where the condition holds, and where it fails."""
@@ -119,7 +135,6 @@ class Context:
         self._built_in: dict[Atom, list[Fact]] = {}
         # What has been split on or otherwise used up, and should not be again.
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
-        self.proved: dict[Term, Proof] = {}
         self.propagated = implied and parent is not None and parent.propagated
         self._plainer: dict[Fact, list[Fact]] = {}
         self._logarithms: dict[Fact, list[Fact]] = {}
@@ -210,7 +225,11 @@ class Context:
             elif options and fact.poly in self.spent:
                 del known[fact.poly]
             elif options:
-                choices.append((facts.unfolded(fact, options[0]), fact.poly))
+                choice = facts.unfolded(fact, options[0])
+                if _is_open_choice(scope, choice.claim):
+                    choices.append((choice, fact.poly))
+                else:
+                    opened.add(fact.poly)
             elif stronger := facts.tightened(fact):
                 pending.append(stronger)
         return list(known.values()), choices, opened

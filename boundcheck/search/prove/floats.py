@@ -81,6 +81,11 @@ class Approx:
         return np.where(np.isfinite(ratio), ratio, inf)
 
 
+def _in_range(values: Array) -> Array:
+    """Underflow would make unequal values look equal, so it counts as unknown."""
+    return np.where(abs(values) > 1e-200, values, np.nan)
+
+
 def exact(value: Array | float) -> Approx:
     array = np.asarray(value, dtype=float)
     return Approx(array, abs(array) * _ROUNDING)
@@ -137,12 +142,23 @@ class Points:
                 exponent = scaled if exponent is None else exponent + scaled
                 continue
             factor = self.of_atom(base)
-            value = value * (factor.value if power == 1 else factor.value ** float(power))
-            if base.args:
-                spread = spread + abs(float(power)) * factor.error / (abs(factor.value) + 1e-300)
+            size = factor.value
+            if base.args or self._is_inexact(base):
+                size = np.where(size == 0, factor.error, size)
+                relative = factor.error / (abs(size) + 1e-300)
+                size = np.where(relative < 0.01, size, np.nan) if power < 0 else size
+                spread = spread + abs(float(power)) * relative
+            value = value * (size if power == 1 else size ** float(power))
         if exponent is not None:
-            value, spread = value * np.exp(exponent.value), spread + exponent.error
-        return Approx(value, (abs(value) + 1e-140) * spread)
+            value, spread = value * _in_range(np.exp(exponent.value)), spread + exponent.error
+            value = np.where(exponent.error < 0.01, value, np.nan)
+            vanishes = exponent.value == -inf  # 0 to a positive power
+            if vanishes.any():
+                value, spread = np.where(vanishes, 0, value), np.where(vanishes, 0, spread)
+        return Approx(value, abs(value) * spread)
+
+    def _is_inexact(self, base: Atom) -> bool:
+        return False
 
     def of_atom(self, base: Atom) -> Approx:
         if (found := self._atoms.get(base)) is None:
@@ -165,8 +181,8 @@ class Points:
                 value = np.exp(x)
                 error = error * value
             case Op.POW:
-                y = args[1]
-                value = x**y.value
+                y, x = args[1], np.where(x == 0, args[0].error, x)
+                value = np.where(x == 0, x**y.value, _in_range(x**y.value))
                 spread = abs(y.value * args[0].error / x) + abs(y.error * np.log(abs(x)))
                 error = np.where(value == 0, 0, abs(value) * spread)
             case Op.MAX | Op.MIN:
@@ -205,13 +221,11 @@ class Moved(Points):
 
     def _multiply(self, part: Monomial) -> Approx:
         if any(self._base in smoothly_inside(base) for base in part.powers):
-            found = super()._multiply(part)
-            if self._base in part.powers and not self._base.args:
-                own = self._atoms[self._base]
-                spread = abs(float(part.powers[self._base])) * own.error / (abs(own.value) + 1e-300)
-                found.error = found.error + (abs(found.value) + 1e-140) * spread
-            return found
+            return super()._multiply(part)
         return self._origin.of_monomial(part)
+
+    def _is_inexact(self, base: Atom) -> bool:
+        return base is self._base
 
     def _compute(self, base: Atom) -> Approx:
         moves = self._base in smoothly_inside(base)

@@ -84,6 +84,8 @@ def _is_bound(poly: Poly, base: Atom) -> bool:
 
 
 def _weight(base: Atom) -> float:
+    if base.op is Op.LN and any(inner.op is Op.LN for inner in varying_atoms(base.args[0])):
+        return 2.0
     return _WEIGHTS.get(base.op, 1.0 + len(base.args) * (base.op in EXTREMES))
 
 
@@ -94,18 +96,23 @@ def complexity(poly: Poly) -> float:
     shapes = len(gather(poly, lambda base: bool(base.free)))
     nested = sum(len(arg.terms) for base in atoms if base.op is not Op.EXP for arg in base.args)
     exponentials = len(gather(poly, lambda base: base.op is Op.EXP and bool(base.free))) - 1
+    log_degrees = [
+        sum(p for b, p in part.powers.items() if b.op is Op.LN and b.free) for part in poly.terms
+    ]
     roots = {b for part in poly.terms for b, p in part.powers.items() if p.denominator > 1}
     return (
         1.2 * log2(1 + shapes + nested / 2)
         + sum(map(_weight, atoms))
         + 0.9 * max(exponentials, 0)
+        + 1.5 * (max(log_degrees, default=0) > 1)
         + sum(0.7 if base.op is GROUP else 0.2 for base in roots if base.free)
     )
 
 
-def difficulty(poly: Poly, facts: Sequence[Fact]) -> float:
+def difficulty(polys: Sequence[Poly], facts: Sequence[Poly]) -> float:
     """The claim's complexity, plus some for what the relevant facts would bring into it."""
-    links = [fact.poly for fact in facts if len(fact.poly.free) > 1]
-    extra = {base for link in links for base in varying_atoms(link)} - set(varying_atoms(poly))
+    links = [fact for fact in facts if len(fact.free) > 1]
+    extra = {base for link in links for base in varying_atoms(link)}
+    extra.difference_update(*map(varying_atoms, polys))
     burden = sum(map(_weight, extra)) + sum(log2(len(link.terms)) for link in links)
-    return complexity(poly) + _FACT_SHARE * burden
+    return max(map(complexity, polys)) + len(polys) - 1 + _FACT_SHARE * burden

@@ -26,10 +26,10 @@ def _pools() -> tuple[Array, Array, Array, Array]:
     random = np.random.default_rng(0)
     kind, u = random.random(_POOL), random.random(_POOL)
     near = 10 ** (-4.5 * u)
-    limits = [kind < bound for bound in (0.09, 0.18, 0.38, 0.53, 0.55)]
-    fractions = np.select(limits, [0, 1, near, 1 - near, near**2], u)
-    limits = [kind < bound for bound in (0.12, 0.6, 0.95)]
-    distances = np.select(limits, [0, 10 ** (2 * u - 1), 10 ** (7 * u - 3.5)], 10 ** (9 * u))
+    limits = [kind < bound for bound in (0.09, 0.18, 0.36, 0.5, 0.57)]
+    fractions = np.select(limits, [0, 1, near, 1 - near, near**6], u)
+    limits = [kind < bound for bound in (0.12, 0.58, 0.91)]
+    distances = np.select(limits, [0, 10 ** (2 * u - 1), 10 ** (7 * u - 3.5)], 10 ** (27 * u))
     steps = random.normal(size=_POOL) * 10 ** (-3 * random.random(_POOL) ** 2 + 0.3)
     return fractions, random.permutation(distances), random.random(_POOL), steps
 
@@ -42,7 +42,7 @@ def truth(scope: Scope, points: Points, formula: Term) -> Array:
             case Op.LT | Op.GT:
                 return gap.value > gap.error
             case Op.LE | Op.GE:
-                return gap.value >= -gap.error
+                return gap.value + gap.error >= 0
         return abs(gap.value) <= gap.error if formula.op is Op.EQ else abs(gap.value) > gap.error
     if (parts := conjuncts(formula)) != [formula]:
         return _all([truth(scope, points, part) for part in parts], points.count)
@@ -125,7 +125,7 @@ class Sampler:
 
     def _feasible(self, points: Points) -> Array:
         masks = [truth(self._scope, points, fact) for fact in self._formulas]
-        return _all([*masks, *(abs(points.columns[a]) < 1e60 for a in self._atoms)], points.count)
+        return _all([*masks, *(abs(points.columns[a]) < 1e90 for a in self._atoms)], points.count)
 
     def _populate(self, start: Points | None) -> Points:
         points = start if start is not None and start.count else Points({}, _BATCH)
@@ -157,8 +157,9 @@ class Sampler:
             column, step = points.columns[base], self._random(3, points.count)
             choice = self._random(2, points.count)
             moved = np.where(choice < share * 0.75, column * np.exp(step), column + step)
-            moved = np.where((choice < share) & (abs(moved) < 1e15), moved, column)
-            moved = np.where(abs(moved) < 1e-15, column, moved)
+            moved = np.where(choice < share * 0.15, column * np.exp(10 * step), moved)
+            moved = np.where((choice < share) & (abs(moved) < 1e40), moved, column)
+            moved = np.where(abs(moved) < 1e-40, column, moved)
             points = points.with_column(base, np.rint(moved) if base.sort is Sort.INT else moved)
         for base in self._atoms:
             points = self._redraw(points, base, self._random(2, points.count) < 0.3 * share)
@@ -173,7 +174,7 @@ class Sampler:
                 and (parts := isolate(poly, base))
                 and (parts.inner is base or (parts.inner.op is Op.LN and parts.power == 1))
                 and (parts.inner is base or parts.inner.args[0] == base.poly)
-                and (parts.slope.free or parts.rest.free or parts.power != 1 or parts.inner.args)
+                and (len(poly.atoms) > 1 or parts.power != 1 or parts.inner.args)
             ]
         return self._isolated[base]
 
@@ -214,11 +215,13 @@ class Sampler:
         count = len(low)
         part, distance, coin = (self._random(pool, count) for pool in range(3))
         if low_open or high_open:
-            part = np.clip(part, 1e-7 * low_open, 1 - 1e-7 * high_open)
+            least = np.where(low == 0, 1e-20, 1e-7) * low_open
+            part = np.clip(part, least, 1 - 1e-7 * high_open)
             distance = np.maximum(distance, 1e-5)
         has_low, has_high = np.isfinite(low), np.isfinite(high)
         end = np.where(has_low, low, np.where(has_high, high, 0))
         outward = np.where(has_low | (~has_high & (coin < 0.5)), distance, -distance)
-        ray = end + outward * np.where((coin < 0.3) & (end != 0), abs(end), 1)
+        relative = ((coin < 0.3) & (end != 0)) | (abs(end) > 1e6)
+        ray = end + outward * np.where(relative, abs(end), 1)
         inside = np.where(part == 1, high, low + part * (high - low))
         return np.where(has_low & has_high & ((coin < 0.85) | (ray >= high)), inside, ray)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from math import inf, log2
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from boundcheck.kernel.proofs import Cut, Evident, Proof
-from boundcheck.logic.factoring import primitive
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.search.prove.context import Task
 
-_FATIGUE: Final = 0.9  # the cost of each doubling of the work spent on a plan
+_FATIGUE: Final = 1.5  # the cost of each doubling of the work spent on a plan
+_PATIENCE: Final = 30  # the steps that a plan gets before it starts to tire
 _SETBACK: Final = 5.0
 _MAX_DEPTH: Final = 120
 
@@ -75,119 +75,163 @@ def _fill(plan: Any, proofs: dict[Any, Any]) -> Any:
     return proofs[plan]
 
 
+class Temper(NamedTuple):
+    """A way of ranking the work. No one ranking suits every problem, so the search takes turns."""
+
+    greed: float  # the weight of a task's difficulty, against the costs of moves
+    dislikes: Mapping[str, float]  # extra costs, by the description of a strategy
+
+
+class Search:
+    """What the nodes share. Tasks that differ only by a positive factor are one node."""
+
+    def __init__(self, strategies: Sequence[Strategy], temper: Temper) -> None:
+        self.strategies, self.temper = strategies, temper
+        self.nodes: dict[object, Node] = {}
+        self.tried: dict[str, None] = {}
+
+
 class Node:
     """A task, with the plans that have been found for it and the strategies yet to be tried."""
 
-    def __init__(self, task: Task, size: float, seen: set[object], depth: int) -> None:
-        self.task, self.size, self.seen, self.depth = task, size, seen, depth
+    def __init__(self, search: Search, task: Task, size: float, depth: int) -> None:
+        self.search, self.task, self.size, self.depth = search, task, size, depth
         self.proof: Proof | None = None
         self.options: list[Option] = []
-        self.priority = size
         self._next = 0
+        self._delay = 0.0  # grows while a strategy pauses; infinite once there is none left
+        self.priority = self._own
         self._moves: Moves | None = None
-        self._own = size
 
-    def step(self, strategies: Sequence[Strategy], tried: dict[str, None]) -> None:
-        """Do one piece of work, at the most promising place under this node."""
-        best = min(self.options, key=lambda option: option.priority, default=None)
-        if best is None or self._own <= best.priority:
-            self._expand(strategies, tried)
-        else:
-            best.step(strategies, tried)
+    @property
+    def _own(self) -> float:
+        """The priority of trying the next strategy here."""
+        strategy = self.search.strategies[self._next]
+        return self.search.temper.greed * self.size + strategy.reluctance + self._delay
+
+    def reconsider(self, done: set[Node]) -> None:
+        """Work out every priority again, after a change of temper."""
+        done.add(self)
         for option in self.options:
-            if not option.open:
-                self.proof = self.task.context.proved[self.task.claim] = option.proof()
-                self.options, self._moves = [], None
-                return
-        self.options = [option for option in self.options if option.priority < inf]
+            for _, child in option.open:
+                if child not in done:
+                    child.reconsider(done)
+            option.review()
         self.priority = min([self._own, *(option.priority for option in self.options)])
 
-    def _expand(self, strategies: Sequence[Strategy], tried: dict[str, None]) -> None:
-        strategy = strategies[self._next]
+    def step(self) -> None:
+        """Do one piece of work, at the most promising place under this node."""
+        best = min(self.options, key=lambda option: option.rank, default=None)
+        if self._delay < inf and (best is None or self._own <= best.rank):
+            self._expand()
+        elif best is not None:
+            best.step()
+        self.priority = self._own
+        for option in self.options:
+            if not option.open:
+                self.proof, self.options, self._moves = option.proof(), [], None
+                return
+            self.priority = min(self.priority, option.priority)
+
+    def _expand(self) -> None:
+        strategy = self.search.strategies[self._next]
         try:
-            if self._next == 0 and self._moves is None and self.task.is_inequality:
+            if self._next == 0 and self._moves is None and self.task.polys:
                 self.size = self.task.difficulty
             self._moves = self._moves or strategy.moves(self.task)
             while move := next(self._moves):
-                tried[strategy.description] = None
-                if option := self._option(move):
+                self.search.tried[strategy.description] = None
+                if option := self._option(move, strategy):
                     self.options.append(option)
-                    option.by = strategy.moves.__name__
                     if move.forced or not option.open:
-                        self.options, self._own, self._moves = [option], inf, None
+                        self.options, self._delay, self._moves = [option], inf, None
                         return
-            self._own += 0.05
+            self._delay += 0.05
         except Unpromising:
             self.size += _SETBACK
-            self._advance(strategies)
+            self._advance()
         except Hopeless:
-            self.options, self._own = [], inf
+            self.options, self._delay = [], inf
         except (StopIteration, TooLarge):
-            self._advance(strategies)
+            self._advance()
 
-    def _advance(self, strategies: Sequence[Strategy]) -> None:
+    def _advance(self) -> None:
+        strategies = self.search.strategies
         later = range(self._next + 1, len(strategies))
         self._next = next((k for k in later if strategies[k].suits(self.task)), -1)
-        self._moves, finished = None, self._next < 0
-        self._own = inf if finished else self.size + strategies[self._next].reluctance
+        self._moves, self._delay = None, inf if self._next < 0 else 0
 
-    def _option(self, move: Move) -> Option | None:
+    def _option(self, move: Move, strategy: Strategy) -> Option | None:
         proofs: dict[Any, Any] = {}
-        pending: list[tuple[Task, float, object]] = []
+        children: list[tuple[Task, Node]] = []
         for task in _holes(move.plan, {}):
-            context, size = task.context, self.size - move.gain
-            key: object = (context, task.claim)
-            if context.is_built:
-                if task.claim in context.proved or context.scope.evident(task.claim):
-                    proofs[task] = context.proved.get(task.claim) or Evident(task.claim)
+            size = self.size - move.gain
+            if task.context.is_built:
+                if task.context.scope.evident(task.claim):
+                    proofs[task] = Evident(task.claim)
                     continue
-                if task.is_inequality and task.poly:
-                    size = task.difficulty
-                    scale, shape = primitive(task.poly)
-                    key = (context, shape, scale > 0, task.strict)
-            if key in self.seen and not move.forced:
+                if task.is_inequality and task.poly.rational is not None and not move.forced:
+                    return None
+                size = task.difficulty if task.is_inequality else size
+            child = self.search.nodes.get(task.key)
+            if child is None:
+                child = self.search.nodes[task.key] = Node(self.search, task, size, self.depth + 1)
+            elif child._reaches(self, set()) or (child.priority == inf and child.proof is None):
                 return None
-            pending.append((task, size, key))
-        if pending and self.depth >= _MAX_DEPTH:
+            children.append((task, child))
+        if children and self.depth >= _MAX_DEPTH:
             return None
-        # A task that alone would finish the job need not be posed again by any other route.
-        children = [
-            Node(task, size, self.seen if len(pending) == 1 else set(self.seen), self.depth + 1)
-            for task, size, _ in pending
-        ]
-        for child, (_, _, key) in zip(children, pending, strict=True):
-            child.seen.add(key)
-        return Option(move, proofs, children)
+        return Option(move, strategy, proofs, children)
+
+    def _reaches(self, other: Node, visited: set[Node]) -> bool:
+        if self is other:
+            return True
+        visited.add(self)
+        below = (child for option in self.options for _, child in option.open)
+        return any(child not in visited and child._reaches(other, visited) for child in below)
 
     def frontier(self) -> Task:
         """The first open task that every proof along the forced moves would have to settle."""
         if len(self.options) == 1 and self.options[0].move.forced:
-            return self.options[0].open[0].frontier()
+            return self.options[0].open[0][1].frontier()
         return self.task
 
 
 class Option:
     """A plan whose tasks are being worked on, in order."""
 
-    def __init__(self, move: Move, proofs: dict[Any, Any], children: list[Node]) -> None:
-        self.move, self._proofs, self.open = move, proofs, children
+    def __init__(
+        self, move: Move, strategy: Strategy, proofs: dict[Any, Any], tasks: list[tuple[Task, Node]]
+    ) -> None:
+        self.move, self.strategy, self._proofs, self.open = move, strategy, proofs, tasks
         self._work = 0
-        self.priority = self._price()
+        self.priority = 0.0
+        self.review()
 
-    def step(self, strategies: Sequence[Strategy], tried: dict[str, None]) -> None:
-        child = self.open[0]
-        child.step(strategies, tried)
-        self._work += 1
-        if child.proof is not None:
-            self._proofs[child.task] = child.proof
-            self.open, self._work = self.open[1:], self._work // 4
-        self.priority = self._price()
+    def step(self) -> None:
+        # Other plans may have worked on the same nodes, so the priority may be out of date.
+        promised = self.priority
+        self.review()
+        if self.open and self.priority <= promised:
+            self.open[0][1].step()
+            self._work += 1
+            self.review()
 
-    def _price(self) -> float:
-        hardest = max([child.priority for child in self.open], default=0)
-        if self.move.forced:
-            return hardest
-        return self.move.cost + hardest + _FATIGUE * log2(1 + self._work / 24)
+    def review(self) -> None:
+        for task, child in self.open:
+            if child.proof is not None:
+                self._proofs[task] = task.proved_by(child.proof, child.task)
+                self.open = [pair for pair in self.open if pair[0] is not task]
+                self._work //= 4
+        self.priority = max([child.priority for _, child in self.open], default=0)
+        if self.open and not self.move.forced:
+            dislikes = self.open[0][1].search.temper.dislikes
+            self.priority += self.move.cost + dislikes.get(self.strategy.description, 0)
+
+    @property
+    def rank(self) -> float:
+        """The priority among its siblings. Fatigue is not passed up, where it would compound."""
+        return self.priority + _FATIGUE * log2(1 + self._work / _PATIENCE)
 
     def proof(self) -> Proof:
         filled: Proof = _fill(self.move.plan, self._proofs)

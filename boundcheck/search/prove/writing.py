@@ -7,6 +7,7 @@ from typing import Final
 
 from flint import fmpq
 
+from boundcheck.logic.factoring import reduced
 from boundcheck.logic.polynomials import (
     GROUP,
     PRIME,
@@ -15,12 +16,31 @@ from boundcheck.logic.polynomials import (
     Exponent,
     Monomial,
     Poly,
+    atom,
     fraction,
+    group,
+    lift,
+    power_product,
+    rational,
+    total,
 )
 from boundcheck.logic.terms import ONE, E, Op, Term, apply, join, make, number
 from boundcheck.search.prove.algebra import is_kinked
 
 _HALF: Final = Fraction(1, 2)
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_power(exponential: Atom) -> tuple[Atom | None, Poly]:
+    """The base and the exponent of exp(y*ln(x)), or None and the exponent if the base is e."""
+    powers = exponential.args[0].lead.powers
+    logs = [base for base, power in powers.items() if base.op is Op.LN and power == 1]
+    if not logs:
+        return None, exponential.args[0]
+    log = max(logs, key=lambda base: bool(base.free))
+    inner = log.args[0]
+    exponent = power_product({base: p for base, p in powers.items() if base is not log})
+    return atom(PRIME, inner) if inner.rational is not None else group(inner), exponent
 
 
 class Writer:
@@ -37,14 +57,22 @@ class Writer:
     def product(self, coefficient: fmpq, powers: Mapping[Atom, Exponent]) -> Term:
         above = [] if coefficient == 1 else [number(fraction(coefficient))]
         below = []
+        exponents: dict[Atom | None, list[Poly]] = {}
         for base, power in powers.items():
             if base.op is Op.EXP:
-                exponent = self.poly(base.args[0] * fmpq(power.numerator, power.denominator))
-                above.append(E if exponent is ONE else make(Op.EXP, exponent))
-            elif power > 0:
-                above.append(self._power(base, power))
+                raised, exponent = _as_power(base)
+                exponents.setdefault(raised, []).append(exponent * rational(power))
+        for base, power in powers.items():
+            if base in exponents:
+                exponents[base].append(lift(power))
+            elif base.op is not Op.EXP:
+                (above if power > 0 else below).append(self._power(base, max(power, -power)))
+        for raised, parts in exponents.items():
+            term = self.poly(reduced(total(parts)))
+            if raised is not None:
+                above.append(self.atom(raised) ** term)
             else:
-                below.append(self._power(base, -power))
+                above.append(E if term is ONE else make(Op.EXP, term))
         return join(Op.MUL, above) / join(Op.MUL, below) if below else join(Op.MUL, above)
 
     def _power(self, base: Atom, power: Exponent) -> Term:

@@ -10,6 +10,7 @@ from boundcheck.search.prove.strategies import (
     combination,
     connectives,
     expansion,
+    guessing,
     monotone,
     piecewise,
     signs,
@@ -18,7 +19,7 @@ from boundcheck.search.prove.strategies import (
     tangents,
     variables,
 )
-from boundcheck.search.prove.tree import Strategy
+from boundcheck.search.prove.tree import Strategy, Temper
 
 
 def _any_claim(task: Task) -> bool:
@@ -37,24 +38,25 @@ STRATEGIES: Final = (
     Strategy(0, "signs", signs.propagate, _or_false),
     Strategy(0, "signs", signs.sign_arguments, _any_claim),
     Strategy(0, "factoring", signs.factorise),
-    Strategy(0.2, "cases", piecewise.open_claim),
+    Strategy(0, "cases", piecewise.open_claim),
+    Strategy(0, "logarithms", combination.in_logarithms, _or_false),
+    Strategy(0, "logarithms of both sides", both_sides.take_logarithms),
+    Strategy(0.2, "cases", piecewise.split, _any_claim),
+    Strategy(0.2, "signs", signs.sign_arguments_of_facts, _any_claim),
     Strategy(0.4, "products of facts", combination.scaled, _or_false),
     Strategy(0.4, "sampling", connectives.screen, _or_false),
-    Strategy(0.6, "cases", piecewise.split_claim, _any_claim),
-    Strategy(0.6, "logarithms of both sides", both_sides.take_logarithms),
     Strategy(0.6, "exponentials of both sides", both_sides.take_exponentials),
     Strategy(0.8, "expansion about bounds", expansion.about_bounds),
     Strategy(0.8, "completing squares", expansion.complete_square),
     Strategy(1.0, "powers of both sides", both_sides.take_powers),
-    Strategy(1.0, "cases", piecewise.split_facts, _any_claim),
-    Strategy(1.0, "signs", signs.sign_arguments_of_facts, _any_claim),
     Strategy(1.3, "sampling", connectives.screen_closely),
     Strategy(1.5, "tangents", tangents.tangents),
     Strategy(1.5, "monotonicity", monotone.to_bounds),
     Strategy(2.0, "integer reasoning", splits.integers, _or_false),
     Strategy(2.2, "splitting at tight points", splits.at_tight_points),
     Strategy(2.5, "changes of variable", variables.change_variables),
-    Strategy(2.8, "comparing terms", combination.guessed),
+    Strategy(2.8, "comparing terms", guessing.guessed),
+    Strategy(3.0, "cases", piecewise.split_last),
     Strategy(3.0, "subdivision", boxes.subdivide),
     Strategy(3.0, "contraposition", connectives.contrapose, _or_false),
     Strategy(3.5, "signs", signs.sign_variables, _or_false),
@@ -64,4 +66,12 @@ STRATEGIES: Final = (
     Strategy(5.0, "products of facts", combination.scaled_widely, _or_false),
     Strategy(5.5, "ordering variables", splits.by_order),
     Strategy(8.0, "z3", solver.patiently, _any_claim),
+)
+
+TEMPERS: Final = (
+    Temper(1.2, {}),
+    Temper(
+        0.5, {"tangents": 3, "comparing terms": 3, "changes of variable": 2, "splitting ranges": 1}
+    ),
+    Temper(1.8, {"monotonicity": 1.5, "changes of variable": 2, "splitting ranges": 3}),
 )

@@ -41,7 +41,9 @@ def take_logarithms(task: Task) -> Moves:
         scope = context.scope
         if scope.range(smaller).positive or (values.nonnegative and not (values.value == 0).any()):
             plan = context.rule("cancel_ln", _compare(task, greater, smaller))
-            yield Move(restate(task.claim, plan), cost)
+            settled = scope.range(greater).positive and scope.range(smaller).positive
+            simpler = settled and len(task.poly.terms) == 2 and cost < 0.5
+            yield Move(restate(task.claim, plan), cost, forced=simpler)
         elif not scope.range(smaller).nonpositive:
             yield Move(task.split(at_least_zero(smaller, strict=True)), cost + 0.3)
 
@@ -70,13 +72,18 @@ def take_powers(task: Task) -> Moves:
     if any(degree == 2 for _, _, degree, _ in options) and len(poly.terms) <= 6:
         gains, losses = sides(poly)
         options.append((gains, -losses, 2, 1.2))
-    for first, second, degree, cost in options:
+    for first, second, degree, cost in sorted(options, key=lambda option: option[-1]):
         if len(poly.terms) ** degree > 4000:
             continue
         signs = context.sign(first), context.sign(second)
         if signs in ((1, -1), (-1, 1)):
             greater, smaller = (first, -second) if signs[0] > 0 else (second, -first)
             plan = context.rule("cancel_power", _compare(task, greater, smaller), number(degree))
-            yield Move(restate(task.claim, plan), cost)
+            simpler = (
+                len(poly.terms) == 2
+                and cost < 1
+                and all(context.scope.range(side).nonnegative for side in (greater, smaller))
+            )
+            yield Move(restate(task.claim, plan), cost, forced=simpler)
         elif 0 in signs:
             yield Move(task.split(at_least_zero(second if signs[0] else first)), cost + 1)

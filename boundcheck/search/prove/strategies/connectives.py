@@ -21,6 +21,7 @@ from boundcheck.logic.terms import (
     COMPARISONS,
     FALSE,
     ONE,
+    ZERO,
     Op,
     Term,
     fresh,
@@ -68,11 +69,12 @@ def decompose(task: Task) -> Moves:
 
 def _conjunction(task: Task) -> Moves:
     context, parts = task.context, conjuncts(task.claim)
-    first = next((part for part in parts[:-1] if not context.scope.evident(part)), None)
+    conditions = (part for part in parts[:-1] if part.op not in COMPARISONS or ZERO in part.args)
+    first = next((part for part in conditions if not context.scope.evident(part)), None)
     if first is None:
         yield Move(Conjunction(task.claim, tuple(map(context.task, parts))), forced=True)
     else:
-        # Earlier conjuncts, such as domain conditions, help to normalise later ones.
+        # Sign conditions among the earlier conjuncts help to normalise later ones.
         yield Move(context.have([first], task.claim), forced=True)
 
 
@@ -104,7 +106,7 @@ def _disjunction(task: Task) -> Moves:
         if reduce(lambda a, b: a & b, fails[:index] + fails[index + 1 :], ~fails[index]).any()
     ]
     for rank, option in enumerate(sorted(needed, key=lambda option: option.size)[:3]):
-        yield Move(task.suppose(option), 0.7 + 1.5 * rank)
+        yield Move(task.suppose(option), 1 + 3 * rank)
     yield Move(task.suppose(FALSE), 4 if needed else 1)
 
 

@@ -31,7 +31,7 @@ def _split_atom(task: Task, base: Atom, cost: float) -> Moves:
     for gap in gaps:
         if (sign := context.sign(gap)) and context.sampler.points.count:
             yield Move(context.have([at_least_zero(gap * sign)], task.claim), cost, gain=1.5)
-            cost += 1
+            cost += 3
             break
     yield Move(task.split(at_least_zero(min(gaps, key=lambda gap: len(gap.terms)))), cost, gain=1.5)
 
@@ -41,19 +41,24 @@ def _kinks(polys: list[Poly]) -> list[Atom]:
     return [base for base in atoms if base.op in EXTREMES or base.op is Op.IF]
 
 
-def split_claim(task: Task) -> Moves:
-    for base in _kinks(task.polys)[:1]:
-        yield from _split_atom(task, base, 0)
-
-
-def split_facts(task: Task) -> Moves:
-    context = task.context
+def split(task: Task) -> Moves:
+    """Offer one case distinction. Others follow in its branches, and their order hardly matters."""
+    context, scope = task.context, task.context.scope
     choices = [c for c in context.choices if not task.names.isdisjoint(c[0].claim.free)]
     choices.sort(key=lambda choice: choice[0].claim.free.isdisjoint(task.claim.free))
-    for disjunction, source in choices[:1]:
-        yield Move(task.cases(disjunction, spent=[source]), 0, gain=1)
-    polys = [
-        fact.poly for fact in task.relevant if not any(brackets(context.scope, fact.poly, False))
-    ]
-    for base in _kinks(polys)[:1]:
-        yield from _split_atom(task, base, 1 if choices else 0)
+    in_claim = _kinks(task.polys)
+    if task.is_inequality and any(brackets(scope, task.poly, False)):
+        # `open_claim` deals with the outermost one, once the others are gone.
+        in_claim = in_claim[:-1]
+    in_facts = _kinks([f.poly for f in task.relevant if not any(brackets(scope, f.poly, False))])
+    if in_claim:
+        yield from _split_atom(task, in_claim[0], 0)
+    elif choices:
+        yield Move(task.cases(choices[0][0], spent=[choices[0][1]]), 0, gain=1.5)
+    elif in_facts:
+        yield from _split_atom(task, in_facts[0], 0)
+
+
+def split_last(task: Task) -> Moves:
+    for base in _kinks(task.polys)[-1:]:
+        yield from _split_atom(task, base, 0)

@@ -43,17 +43,32 @@ def _logarithms(task: Task, polys: list[Poly]) -> list[Atom]:
     return [base for base in atoms if base.op is Op.LN and scope.range(base.args[0]).positive]
 
 
-def elementary_facts(task: Task) -> list[Fact]:
-    """Tangents at 1, and comparisons of logarithms and exponentials with comparable arguments."""
-    context, scope = task.context, task.context.scope
+def _arguments(task: Task) -> tuple[list[Poly], list[Poly]]:
+    """What the claim takes logarithms of, and its products of exponentials."""
     polys = [task.poly] if task.poly.free else [fact.poly for fact in task.facts]
-    logs = [base.args[0] for base in _logarithms(task, polys)]
-    found = [_tangent(context, u) for arg in logs for u in (arg, scope.power(arg, lift(-1)))]
     parts = dict.fromkeys(p for poly in polys for p in gather(poly, lambda b: b.op is Op.EXP))
-    powers = [single(part) for part in parts if part.free]
-    found += [_tangent(context, power) for power in powers]
+    logs = [base.args[0] for base in _logarithms(task, polys)]
+    return logs, [single(part) for part in parts if part.free]
+
+
+def elementary_facts(task: Task) -> list[Fact]:
+    """The tangents at 1, and the `comparisons`."""
+    logs, powers = _arguments(task)
+    inverses = [task.context.scope.power(arg, lift(-1)) for arg in logs]
+    return [_tangent(task.context, u) for u in [*logs, *inverses, *powers]] + comparisons(task)
+
+
+def comparisons(task: Task) -> list[Fact]:
+    """Comparisons of logarithms, and of exponentials, whose arguments evidently compare."""
+    scope, (logs, powers) = task.context.scope, _arguments(task)
+    found: list[Fact] = []
+    for arg in (arg for arg in logs if 1 < len(arg.terms) <= 3):
+        pieces = [single(part, c) for part, c in arg.terms.items() if c > 0]
+        for piece in (piece for piece in pieces if scope.range(piece).positive):
+            found += _compared(task, "take_ln", arg, piece)
     for first, second in combinations(logs[:8], 2):
-        found += _compared(task, "take_ln", first, second)
+        if len(first.terms) + len(second.terms) > 2:
+            found += _compared(task, "take_ln", first, second)
     for first, second in combinations([lift(0), *map(scope.ln, powers[:6])], 2):
         found += _compared(task, "take_exp", first, second)
     return found
@@ -152,7 +167,9 @@ def tangents(task: Task) -> Moves:
         weight = candidate.weight * (1 / c) if candidate.cancels_u else candidate.weight
         rest = context.show(task.poly - weight * tangent.poly, task.strict)
         parts = (Part(ONE, (context.show(weight), tangent.proof)), Part(ONE, (rest,)))
-        yield Move(Combination(task.claim, ONE, parts), candidate.cost)
+        yield Move(
+            Combination(task.claim, ONE, parts), candidate.cost + (c not in candidate.natural)
+        )
 
 
 def _best_scale(task: Task, candidate: _Candidate) -> fmpq | None:

@@ -21,7 +21,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import by_rule, restate
-from boundcheck.search.prove.relevance import complexity
+from boundcheck.search.prove.relevance import difficulty
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
@@ -103,7 +103,8 @@ def _candidates(task: Task) -> Iterator[Poly]:
             if base.op is GROUP and base.free and power.denominator > 1:
                 yield power_product({base: Fraction(1, power.denominator)})
     for base in atoms:
-        if base.free and base.op in (GROUP, Op.LN):
+        is_nested = any(base in varying_atoms(arg) for arg in inner)
+        if base.op is GROUP or (base.op is Op.LN and is_nested):
             yield base.poly
 
 
@@ -111,19 +112,21 @@ def change_variables(task: Task) -> Moves:
     scope, poly = task.context.scope, task.poly
     if len(poly.terms) > _MAX_TERMS or len(scope.values) >= _MAX_CHANGES:
         return
-    name, term = task.context.new_variable("u", task.claim), term_of(poly)
+    name = task.context.new_variable("u", task.claim)
+    terms = [term_of(p) for p in [poly, *(f.poly for f in task.relevant if len(f.poly.free) > 1)]]
     for value in islice(dict.fromkeys(_candidates(task)), 24):
         trial = scope.assume(*_signed_like(scope, name, value))
         options = []
         for base in variable_atoms(value):
             solved = solve(trial, value - variable_atom(name).poly, base)
             if solved is not None and base.free.isdisjoint(solved.free):
-                moved = trial.normal(substitute(term, {term_of_atom(base): term_of(solved)}))
-                options.append((complexity(cleared(moved)[1]), len(options), base))
-        size, _, old = min(options, default=(complexity(poly), 0, None))
-        gain = complexity(poly) - size
-        plan = rename(task, name, term_of(value), old) if gain > 0.6 else None
-        yield Move(plan, 0.7, gain=gain) if plan else None
+                change = {term_of_atom(base): term_of(solved)}
+                moved = [cleared(trial.normal(substitute(term, change)))[1] for term in terms]
+                options.append((difficulty(moved[:1], moved[1:]), len(options), base))
+        size, _, old = min(options, default=(task.difficulty, 0, None))
+        gain = task.difficulty - size
+        plan = rename(task, name, term_of(value), old) if gain > 1.1 else None
+        yield Move(plan, 1, gain=gain) if plan else None
 
 
 def bring_in_infinity(task: Task) -> Moves:
