@@ -9,7 +9,9 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
-    from boundcheck.api import check, load, prove
+    from boundcheck.analysis.best import BestValue
+    from boundcheck.analysis.diff import Difference
+    from boundcheck.api import check, diff, load, prove, tighten
     from boundcheck.goals.verdicts import Verdict
     from boundcheck.language.diagnostics import InputError
     from boundcheck.run.definitions import Definitions
@@ -17,18 +19,24 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "BestValue",
     "Definitions",
+    "Difference",
     "InputError",
     "LemmaResult",
     "Results",
     "StepResult",
     "Verdict",
     "check",
+    "diff",
     "load",
     "prove",
+    "tighten",
 ]
 
 _HOMES = {
+    "BestValue": "analysis.best",
+    "Difference": "analysis.diff",
     "Definitions": "run.definitions",
     "InputError": "language.diagnostics",
     "LemmaResult": "run.results",

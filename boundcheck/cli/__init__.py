@@ -3,7 +3,7 @@
 import sys
 
 INTERRUPTED = 130
-_NEED_A_WORKER = ("check", "prove")
+_NEED_A_WORKER = ("check", "prove", "tighten")
 
 
 def main() -> None:

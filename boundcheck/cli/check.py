@@ -5,12 +5,12 @@ import time
 import click
 
 from boundcheck.cli import options
-from boundcheck.cli.console import complain, say_json
+from boundcheck.cli.console import say_json
 from boundcheck.cli.progress import Progress
+from boundcheck.cli.request import Request
 from boundcheck.cli.summary import print_summary
-from boundcheck.run.schedule import check_documents
 from boundcheck.run.settings import Settings
-from boundcheck.run.sources import UnknownName, errors_of, read_lemmas
+from boundcheck.run.sources import UnknownName
 
 
 @click.command("check")
@@ -27,6 +27,9 @@ from boundcheck.run.sources import UnknownName, errors_of, read_lemmas
     help="Check this lemma alone, and those that it uses. May be repeated.",
 )
 @options.examples
+@options.repair
+@options.unused
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.pass_context
 def command(
     context: click.Context,
@@ -38,6 +41,9 @@ def command(
     overrides: dict[str, str],
     only: tuple[str, ...],
     examples: int,
+    repair: float | None,
+    unused: bool,
+    watch: bool,
 ) -> None:
     """Check the lemmas in .bound and .smt2 files, or in folders of them.
 
@@ -46,16 +52,17 @@ def command(
     """
     started = time.perf_counter()
     settings = Settings(timeout, jobs, examples, cache=not no_cache)
+    request = Request(paths, overrides, only, settings, options.advice(repair, unused, as_json))
     try:
-        documents = read_lemmas(paths, overrides, only)
+        if watch:
+            from boundcheck.cli.watch import keep_checking
+
+            keep_checking(request, as_json)
+        documents = request.read()
     except UnknownName as error:
         raise click.UsageError(str(error)) from None
-    for diagnostic in errors_of(documents):
-        complain(str(diagnostic))
     with Progress(list_lemmas=not as_json) as progress:
-        results = check_documents(
-            documents, settings, only=only, overrides=overrides, observer=progress
-        )
+        results = request.advise(request.check(documents, progress), documents)
     if as_json:
         say_json(results.to_json())
     elif results.checked:

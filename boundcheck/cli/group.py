@@ -20,6 +20,7 @@ COMMANDS: Final = {
     "prove": "Prove or refute one claim.",
     "read": "Show how a formula is read.",
     "tighten": "Find the best value of a constant.",
+    "diff": "Show what changed between two results.",
 }
 
 _BAD_INPUT: Final = 2

@@ -4,10 +4,11 @@ from typing import Final
 
 import click
 
-from boundcheck.run.settings import DEFAULT_TIMEOUT, Settings
+from boundcheck.run.settings import DEFAULT_TIMEOUT, Advice, Settings
 
 # For a command whose argument is a formula, which may begin with a minus sign, as in -h < 0.
 FORMULA_ARGUMENT: Final = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+BRIEF_REPAIR = 1.0
 
 
 def _check_timeout(context: click.Context, option: click.Parameter, seconds: float) -> float:
@@ -15,6 +16,16 @@ def _check_timeout(context: click.Context, option: click.Parameter, seconds: flo
         return Settings(timeout=seconds).timeout
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def advice(repair: float | None, unused: bool, as_json: bool) -> Advice:
+    """Unasked, a person gets a few quick repairs, and a program gets its answer at once."""
+    if repair is None:
+        return Advice(0 if as_json else BRIEF_REPAIR, unused, brief=True)
+    try:
+        return Advice(repair, unused)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--repair") from None
 
 
 def _split_overrides(
@@ -52,6 +63,14 @@ examples = click.option(
     metavar="N",
     help="Also test each proved step on N random examples, with a separate evaluator.",
 )
+repair = click.option(
+    "--repair",
+    type=float,
+    metavar="SECONDS",
+    help="Look this long for repairs of each false step, errata too.  "
+    f"[default: {BRIEF_REPAIR:g} for the first few; 0 with --json]",
+)
+unused = click.option("--unused", is_flag=True, help="List the hypotheses that are not needed.")
 no_cache = click.option("--no-cache", is_flag=True, help="Search for every proof afresh.")
 overrides = click.option(
     "--set",

@@ -21,6 +21,9 @@ class Progress(Observer):
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self._status.clear()
 
     def planned(self, steps: int) -> None:

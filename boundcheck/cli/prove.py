@@ -2,6 +2,7 @@
 
 import click
 
+from boundcheck.analysis import advise
 from boundcheck.cli import options
 from boundcheck.cli.console import paint, say, say_json
 from boundcheck.cli.progress import Progress
@@ -29,6 +30,8 @@ from boundcheck.run.settings import Settings
 @options.timeout
 @options.no_cache
 @options.examples
+@options.repair
+@options.unused
 @click.pass_context
 def command(
     context: click.Context,
@@ -39,16 +42,20 @@ def command(
     timeout: float,
     no_cache: bool,
     examples: int,
+    repair: float | None,
+    unused: bool,
 ) -> None:
     """Prove or refute one claim.
 
     \b
     boundcheck prove "ln(x) <= x - 1" --assume "x > 0"
     """
+    advice = options.advice(repair, unused, as_json)
     document = read_claim(claim, assume, integers)
     with Progress(list_lemmas=False) as progress:
         settings = Settings(timeout, examples=examples, cache=not no_cache)
         results = check_documents([document], settings, observer=progress)
+        results = advise(results, [document], settings, advice)
     if as_json:
         say_json(results.to_json())
     else:
@@ -67,3 +74,5 @@ def _print_claim(result: LemmaResult) -> None:
         print_evidence(step)
         if step.ok and step.examples is not None and step.examples.met:
             say(badge(""), f"cross-checked on {step.examples.met:,} examples")
+    for premise in result.unused or ():
+        say(badge("unused"), paint(show(premise.formula)))

@@ -26,6 +26,7 @@ _COLOURS: Final = {
     "example": "green",
     "cited": "cyan",
     "unchecked": "yellow",
+    "stronger": "cyan",
 }
 
 
@@ -52,9 +53,24 @@ def print_summary(results: Results, seconds: float) -> None:
     if results.altered:
         _heading("Altered by --set, so make sure that the source still gives them")
         for premise in results.altered:
-            _print_premise(premise)
+            print_premise(premise)
+    print_unused(results)
     say()
-    _print_totals(results, seconds)
+    print_totals(results, seconds)
+
+
+def print_unused(results: Results) -> None:
+    tested = [lemma for lemma in results.checked if lemma.unused is not None]
+    if tested:
+        _heading(
+            "Not needed"
+            if any(lemma.unused for lemma in tested)
+            else "No unused hypothesis was found"
+        )
+    for lemma in tested:
+        for premise in lemma.unused or ():
+            place = f"{premise.span.file}:{premise.span.line}, in {lemma.name}"
+            say(paint(f"  {place}: {premise.kind} {premise.statement}"))
 
 
 def _heading(text: str) -> None:
@@ -92,7 +108,7 @@ def _print_trusted(heading: str, kind: Kind, results: Results) -> None:
     if listed:
         _heading(heading)
     for premise, lemma in listed:
-        _print_premise(premise)
+        print_premise(premise)
         claims = [step for step in lemma.steps if step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE)]
         if lines := [step.line for step in claims if step.line > premise.span.line]:
             first, last = lines[0], lines[-1]
@@ -100,12 +116,12 @@ def _print_trusted(heading: str, kind: Kind, results: Results) -> None:
             say(paint(f"    a premise for {where} of {lemma.name}", dim=True))
 
 
-def _print_premise(premise: Premise) -> None:
+def print_premise(premise: Premise) -> None:
     say(paint(f'  {premise.span.file}:{premise.span.line}: "{premise.reason}"'))
     say(paint(f"    {premise.statement}"))
 
 
-def _print_totals(results: Results, seconds: float) -> None:
+def print_totals(results: Results, seconds: float) -> None:
     steps = results.steps
     counts = Counter(outcome(step) for step in steps)
     plurals = {"erratum": "errata", "example": "examples"}

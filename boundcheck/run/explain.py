@@ -48,7 +48,7 @@ def explain(result: StepResult) -> Iterator[str]:
             yield from _explain_unknown(result, evidence)
         case Proved() if result.counts_as is Verdict.REFUTED:
             yield "this is marked as an erratum, but it is proved"
-    yield from _explain_repairs(result)
+    yield from explain_repairs(result)
     if (examples := result.examples) is not None:
         if examples.failure is not None:
             yield f"proved, yet the cross-check fails at {assignments(examples.failure)}"
@@ -59,7 +59,7 @@ def explain(result: StepResult) -> Iterator[str]:
             yield "not cross-checked: no example met the premises"
 
 
-def _explain_repairs(result: StepResult) -> Iterator[str]:
+def explain_repairs(result: StepResult) -> Iterator[str]:
     if result.ends is not None:
         ends = show(result.ends.formula)
         match result.ends.evidence:

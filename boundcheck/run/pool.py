@@ -193,6 +193,10 @@ class Crew:
             value = worker.call(request, seconds)
             reusable = not worker.worn
             return value
+        except (WorkerLost, WorkerUnavailable):
+            if self._dismissed:  # the loss says nothing of the call, and must not be remembered
+                raise Cancelled from None
+            raise
         finally:
             with self._lock:
                 self._busy.discard(worker)

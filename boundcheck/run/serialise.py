@@ -24,7 +24,7 @@ def results_json(results: Results) -> Json:
         "skipped": list(results.skipped),
         "errors": [_error(diagnostic) for diagnostic in results.diagnostics],
         "set": dict(results.overrides),
-        "altered": [_premise(premise) for premise in results.altered],
+        "altered": [premise_json(premise) for premise in results.altered],
     }
 
 
@@ -38,7 +38,7 @@ def _error(diagnostic: Diagnostic) -> Json:
     return _place(span) | details
 
 
-def _premise(premise: Premise) -> Json:
+def premise_json(premise: Premise) -> Json:
     details = {"kind": str(premise.kind), "statement": premise.statement, "reason": premise.reason}
     return _place(premise.span) | details
 
@@ -50,7 +50,7 @@ def _fingerprint(content: object) -> str:
 
 def _lemma(result: LemmaResult) -> Json:
     premises = [
-        _premise(premise) | {"fingerprint": _fingerprint(premise.formula)}
+        premise_json(premise) | {"fingerprint": _fingerprint(premise.formula)}
         for premise in premises_of(result.lemma)
     ]
     return {
@@ -60,7 +60,7 @@ def _lemma(result: LemmaResult) -> Json:
         "verdict": str(result.verdict),
         "seconds": round(result.seconds, 6),
         "premises": premises,
-        "unused": None if result.unused is None else [_premise(each) for each in result.unused],
+        "unused": None if result.unused is None else [premise_json(each) for each in result.unused],
         "steps": [_step(step) for step in result.steps],
     }
 
@@ -84,8 +84,8 @@ def _step(result: StepResult) -> Json:
         "cached": result.cached,
         "repairs": [_repair(repair) for repair in result.repairs],
         "ends": result.ends and _ends(result.ends),
-        "cited": [_premise(each) for each in result.trusted if each.kind == "cite"],
-        "unchecked": [_premise(each) for each in result.trusted if each.kind == "unchecked"],
+        "cited": [premise_json(each) for each in result.trusted if each.kind == "cite"],
+        "unchecked": [premise_json(each) for each in result.trusted if each.kind == "unchecked"],
     }
     entry |= {key: value for key, value in optional.items() if value}
     if (examples := result.examples) is not None:
@@ -123,7 +123,7 @@ def _evidence(result: StepResult) -> Json:
         case Undefined(_, subterm):
             return goal | {"witness": result.witness, "subterm": show(subterm)}
         case Vacuous():
-            clash = [_premise(premise) for premise in result.clash]
+            clash = [premise_json(premise) for premise in result.clash]
             return {"needs_solver": result.needs_solver, "clash": clash}
         case Unknown() as unknown:
             return goal | _unknown(result, unknown)

@@ -1,13 +1,15 @@
 """From the paths that a user gives to documents."""
 
+import gc
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from boundcheck.language import parse_file
+from boundcheck.language import Overrides, Parsed, parse_file
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span
 from boundcheck.language.document import Document
 from boundcheck.language.names import canonical
@@ -35,29 +37,49 @@ def locate(path: str | os.PathLike[str]) -> Path:
     return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
 
 
-def read_documents(
-    paths: Iterable[str | os.PathLike[str]], overrides: Mapping[str, str]
-) -> list[Document]:
-    """A document for each file, once. One that cannot be read has only its diagnostics.
+class Sources:
+    """Some files, each parsed once, whose documents can be had under any overrides.
 
-    Raises `UnknownName` for an override that is no file's constant.
+    A file that cannot be read gives a document with only its diagnostics.
     """
-    documents, seen = [], set()
-    for given in paths:
-        if given == "":  # it would mean the current folder, but is likelier an unset variable
-            documents.append(_unreadable('""', "the path is empty"))
-            continue
-        path = locate(given)
-        files = _files_under(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
-        if not files:
-            documents.append(_unreadable(path, "this folder has no .bound or .smt2 files"))
-        for file in files:
-            if (real := os.path.realpath(file)) not in seen:
-                seen.add(real)
-                documents.append(_read(file, overrides))
-    constants = {name for document in documents for name in document.consts}
-    _require_known("constant", map(canonical, overrides), constants, documents)
-    return documents
+
+    def __init__(self, paths: Iterable[str | os.PathLike[str]]) -> None:
+        self._files: dict[str, tuple[Parsed, Document]] = {}
+        for given in paths:
+            if given == "":  # it would mean the current folder, but is likelier an unset variable
+                self._refuse('""', "the path is empty")
+                continue
+            if not (files := files_at(given)):
+                self._refuse(str(locate(given)), "this folder has no .bound or .smt2 files")
+            for file in files:
+                if (real := os.path.realpath(file)) not in self._files:
+                    with _few_collections():
+                        self._files[real] = _parse(file)
+
+    def documents(self, overrides: Overrides) -> list[Document]:
+        """Raises `UnknownName` for an override that is no file's constant."""
+        documents = [_override(*file, overrides) for file in self._files.values()]
+        constants = {name for _, document in self._files.values() for name in document.consts}
+        _require_known("constant", map(canonical, overrides), constants, documents)
+        return documents
+
+    def document(self, path: str, overrides: Overrides) -> Document:
+        """One of the `documents`, by its `path`."""
+        return _override(*self._files[os.path.realpath(path)], overrides)
+
+    def _refuse(self, path: str, message: str) -> None:
+        document = _unreadable(path, message)
+        self._files[path] = lambda overrides: document, document
+
+
+def files_at(given: str | os.PathLike[str]) -> list[Path]:
+    """The file itself, or the proof files of a folder or a bundled paper."""
+    path = locate(given)
+    return _files_under(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
+
+
+def read_documents(paths: Iterable[str | os.PathLike[str]], overrides: Overrides) -> list[Document]:
+    return Sources(paths).documents(overrides)
 
 
 def read_lemmas(
@@ -96,15 +118,36 @@ def _files_under(folder: Path) -> list[Path]:
     return sorted(file for file in files if file.suffix.lower() in _SUFFIXES)
 
 
-def _read(path: Path, overrides: Mapping[str, str]) -> Document:
-    """Among several files, one may have no lemmas, or not all of the constants."""
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Reading makes much that lasts, and the collector's full passes over it are not linear."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _parse(path: Path) -> tuple[Parsed, Document]:
+    """Among several files, one may have no lemmas."""
     try:
         read = parse_file(path, need_lemmas=False)
-        document = read({})
-        own = {name: overrides[name] for name in overrides if canonical(name) in document.consts}
-        return read(own) if own else document
+        return read, read({})
     except InputError as error:
-        return Document(str(path), (), diagnostics=error.diagnostics)
+        document = Document(str(path), (), diagnostics=error.diagnostics)
+        return lambda overrides: document, document
+
+
+def _override(read: Parsed, document: Document, overrides: Overrides) -> Document:
+    """Among several files, one may not have all of the constants."""
+    own = {name: overrides[name] for name in overrides if canonical(name) in document.consts}
+    try:
+        with _few_collections():
+            return read(own) if own else document
+    except InputError as error:
+        return Document(document.path, (), diagnostics=error.diagnostics)
 
 
 def _unreadable(path: str | Path, message: str, hint: str = "") -> Document:

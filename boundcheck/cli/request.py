@@ -1,0 +1,49 @@
+"""What `boundcheck check` was asked for, as the stages of one run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from boundcheck.analysis import advise
+from boundcheck.cli.console import complain
+from boundcheck.language.document import Document
+from boundcheck.run.cache import Cache
+from boundcheck.run.results import LemmaResult, Results
+from boundcheck.run.schedule import Observer, check_documents
+from boundcheck.run.settings import Advice, Settings
+from boundcheck.run.sources import errors_of, read_lemmas
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    paths: Sequence[str]
+    overrides: Mapping[str, str]
+    only: Sequence[str]
+    settings: Settings
+    advice: Advice
+
+    def read(self) -> list[Document]:
+        """Input errors are reported at once, and the rest is still checked."""
+        documents = read_lemmas(self.paths, self.overrides, self.only)
+        for diagnostic in errors_of(documents):
+            complain(str(diagnostic))
+        return documents
+
+    def check(
+        self, documents: Sequence[Document], observer: Observer, cache: Cache | None = None
+    ) -> Results:
+        return check_documents(
+            documents,
+            self.settings,
+            only=self.only,
+            overrides=self.overrides,
+            observer=observer,
+            cache=cache,
+        )
+
+    def advise(
+        self,
+        results: Results,
+        documents: Sequence[Document],
+        wanted: Callable[[LemmaResult], bool] = lambda lemma: True,
+    ) -> Results:
+        return advise(results, documents, self.settings, self.advice, wanted)
