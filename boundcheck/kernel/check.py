@@ -61,7 +61,8 @@ class Accepted:
 
 def opening_scope(goal: Goal) -> Scope:
     """The premises, each of which is defined where it holds."""
-    return Scope().assume(*map(defined, goal.premises), *goal.premises)
+    parts = [part for premise in goal.premises for part in conjuncts(premise)]
+    return Scope().assume(*map(defined, parts), *parts)
 
 
 def obligation(goal: Goal) -> Term:
