@@ -45,7 +45,7 @@ def command(
     unused: bool,
     watch: bool,
 ) -> None:
-    """Check the lemmas in .bound and .smt2 files, or in folders of them.
+    """Check the lemmas in .bound, .tex and .smt2 files, or in folders of them.
 
     The names zhang-chaudhuri and wang-zhou stand for the bundled papers. With no PATH, both are
     checked.
@@ -65,6 +65,6 @@ def command(
         results = request.advise(request.check(documents, progress), documents)
     if as_json:
         say_json(results.to_json())
-    elif results.checked:
+    elif results.checked or results.skipped_displays:
         print_summary(results, time.perf_counter() - started)
     context.exit(results.exit_status)

@@ -17,6 +17,7 @@ from boundcheck.language.diagnostics import InputError
 COMMANDS: Final = {
     "check": "Check the lemmas in files or folders.",
     "experiment": "Run reference algorithms against the bounds.",
+    "init": "Start a .bound file from a LaTeX paper.",
     "prove": "Prove or refute one claim.",
     "read": "Show how a formula is read.",
     "tighten": "Find the best value of a constant.",

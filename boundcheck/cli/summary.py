@@ -50,6 +50,11 @@ def print_summary(results: Results, seconds: float) -> None:
     _print_steps("Not cross-checked", untested)
     _print_trusted("Cited", Kind.CITE, results)
     _print_trusted("Left unchecked", Kind.UNCHECKED, results)
+    if results.skipped_displays:
+        _heading("Displays not checked")
+    for display in results.skipped_displays:
+        label = f" ({display.label})" if display.label else ""
+        say(paint(f"  {display.span.file}:{display.span.line}{label}: {display.reason}"))
     if results.altered:
         _heading("Altered by --set, so make sure that the source still gives them")
         for premise in results.altered:
@@ -132,6 +137,8 @@ def print_totals(results: Results, seconds: float) -> None:
     ]
     size = f"{counted(len(results.checked), 'lemma')}, {counted(len(steps), 'step')}"
     say(paint(size, bold=True), ": ", ", ".join(parts), paint(f"  ({seconds:.1f} s)", dim=True))
+    if unchecked := len(results.skipped_displays):
+        say(paint(f"not checked: {counted(unchecked, 'display or link', 'displays or links')}"))
     if cached := sum(step.cached for step in steps):
         say(paint(f"{counted(cached, 'step')} rechecked from the cache", dim=True))
     if by_solver := sum(step.needs_solver for step in steps):

@@ -139,7 +139,7 @@ class _Planner:
                 self._above,
                 (obligation,),
                 gives=(Fact(link.formula, (step_id,)),) if is_fact else (),
-                label=line.label,
+                label=link.label or line.label,
                 reason=line.reason,
                 hints=line.hints,
             )

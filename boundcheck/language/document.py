@@ -45,7 +45,8 @@ class Definition:
 class Link:
     """One comparison of a chain, or a whole formula that is not a chain.
 
-    `statement` is the text as typed, on one line and without comments.
+    `statement` is the text as typed, on one line and without comments. `label` is the `\\label`
+    that a paper gives it.
     """
 
     formula: Term
@@ -53,6 +54,7 @@ class Link:
     statement: str
     span: Span
     consts: frozenset[str] = frozenset()
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)

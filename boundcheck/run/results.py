@@ -10,7 +10,7 @@ from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.steps import Premise, Step
 from boundcheck.goals.verdicts import Evidence, Proved, Refuted, Undefined, Vacuous, Verdict, worst
 from boundcheck.language.diagnostics import Diagnostic, Span
-from boundcheck.language.document import Kind, Lemma
+from boundcheck.language.document import Kind, Lemma, Skipped
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Term
 from boundcheck.run.tasks import Examples
@@ -219,7 +219,8 @@ class Results:
     """`lemmas` were asked for, and `dependencies` were checked because those use them.
 
     `skipped` names the lemmas that input errors kept from being checked. `altered` lists the
-    `cite` and `unchecked` premises that depend on one of the `overrides`.
+    `cite` and `unchecked` premises that depend on one of the `overrides`. `skipped_displays`
+    are the parts of a LaTeX paper that are not steps.
     """
 
     lemmas: tuple[LemmaResult, ...]
@@ -228,6 +229,7 @@ class Results:
     skipped: tuple[str, ...] = ()
     overrides: Mapping[str, str] = field(default_factory=dict)
     altered: tuple[Premise, ...] = ()
+    skipped_displays: tuple[Skipped, ...] = ()
 
     @property
     def checked(self) -> tuple[LemmaResult, ...]:

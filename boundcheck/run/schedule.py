@@ -91,6 +91,7 @@ def check_documents(
             for premise in premises_of(job.lemma)
             if premise.kind != Kind.ASSUME and not premise.consts.isdisjoint(overrides)
         ),
+        tuple(display for document in documents for display in document.skipped),
     )
 
 

@@ -22,6 +22,10 @@ def results_json(results: Results) -> Json:
         "lemmas": [_lemma(lemma) for lemma in results.lemmas],
         "dependencies": [_lemma(lemma) for lemma in results.dependencies],
         "skipped": list(results.skipped),
+        "skipped_displays": [
+            _place(display.span) | {"label": display.label, "reason": display.reason}
+            for display in results.skipped_displays
+        ],
         "errors": [_error(diagnostic) for diagnostic in results.diagnostics],
         "set": dict(results.overrides),
         "altered": [premise_json(premise) for premise in results.altered],
@@ -68,7 +72,7 @@ def _lemma(result: LemmaResult) -> Json:
 def _step(result: StepResult) -> Json:
     step = result.step
     entry: Json = {
-        "line": result.line,
+        **_place(step.span),
         "column": step.span.column,
         "kind": result.kind,
         "statement": result.statement,

@@ -115,7 +115,11 @@ def _files_under(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(file for file in files if file.suffix.lower() in _SUFFIXES)
+    if papers := [file for file in files if file.suffix.lower() == ".tex"]:
+        from boundcheck.language.latex.paper import papers_among
+
+        papers = papers_among(papers)
+    return sorted([*papers, *(file for file in files if file.suffix.lower() in _SUFFIXES)])
 
 
 @contextmanager

@@ -40,6 +40,10 @@ class DisplayedLink:
         claim = f"{subjects} {self.sign.text} {render(right)}"
         return with_conditions(claim, self.display)
 
+    def leads_on(self, first: "DisplayedLink") -> Sequence[Tex]:
+        """The side from which a later display may go on, if this ends the only chain of its own."""
+        return self.sides[1] if self.chain is first.chain and not self.display.keyword else ()
+
     def parse(self, context: Context) -> Node | None:
         """Nothing, if it only says that a number is finite."""
         if not (links := parse_link(self.chain, self.at, context)):

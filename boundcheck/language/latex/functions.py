@@ -35,8 +35,7 @@ def parse_function(parser: "TermParser") -> Node:
     if command.text == r"\lg":
         raise Ambiguity(head, r"`\log_2`", r"`\log_{10}`")
     if base and command.text != r"\log":
-        hint = DECLARE_IT.format(r"\max_i x_i")
-        raise Refusal(head, f"cannot compute with {quoted(head)}", hint)
+        raise Refusal(head, f"cannot read the subscript of {quoted(head)}")
     if power and (texts(power.contents) in (["-", "1"], ["*"]) or power.contents[0].text == "("):
         raise Ambiguity(head, "a power", "an inverse or a repetition", "write the power last")
     parser.open_braces_around_brackets()
@@ -112,7 +111,8 @@ def _bare(parser: "TermParser", first: int) -> Node:
         if not cancels and parser.peek(1).text not in _LOGARITHMS:
             raise parser.two_reaches(first, inner)
     elif parser.factor_follows() and parser.next not in _ENDS_ARGUMENT:
-        if opener != r"\frac" or parser.peek().space is not Space.PRINTED:
+        set_apart = opener == r"\frac" and parser.peek().space is Space.PRINTED
+        if not set_apart:
             raise parser.two_reaches(first, inner)
     return node
 

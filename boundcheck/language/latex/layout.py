@@ -103,19 +103,10 @@ def lay_out(tokens: Sequence[Tex], *, rows_run_on: bool = False, claim: bool = T
         pieces, conditions = (after, before) if keyword.text in IMPLICATIONS else (before, after)
     display.chains = _chains(_joined(pieces, rows_run_on), claim and not marks)
     display.conditions = _chains(_joined(conditions, rows_run_on), claim=False)
-    if (
-        marks
-        and (len(display.chains) > 1 or display.keyword.text == r"\iff")
-        and not _simple(display)
-    ):
+    one_row = len({row for chain in display.chains for row in chain.rows}) == 1
+    if marks and len(display.chains) > 1 and not (one_row and keyword.text in IMPLICATIONS):
         raise _unclear([keyword])
     return display
-
-
-def _simple(display: Display) -> bool:
-    """Whether it is plain which formulas the keyword joins."""
-    rows = {row for chain in display.chains for row in chain.rows}
-    return len(rows) == 1 and display.keyword is not None and display.keyword.text in IMPLICATIONS
 
 
 def _unclear(tokens: Sequence[Tex]) -> Refusal:

@@ -30,7 +30,6 @@ from boundcheck.language.syntax import Name
 
 _FUNCTION_WORD: Final = re.compile("ln|lg|log|exp|max|min|sqrt|sin|cos|tan|sup|inf")
 _WORD: Final = re.compile("OPT|ALG|[A-Za-z][a-z]*[aeiou][a-z]*|[aeiouE][a-z]{2,}")
-_NOT_VARIABLES: Final = ("E_bb", "P_bb", "V_bb", "I_bb", "O_cal", "d_rm")
 
 
 def take_scalar(reader: Reader) -> Name | None:
@@ -82,9 +81,6 @@ def take_symbol(reader: Reader) -> tuple[Name, Tex | None] | None:
         if whole[-1].start >= symbol.power.start:
             tokens = whole[: max(at for at, token in enumerate(whole) if token.text == "^")]
             tokens = tokens if symbol.power.end >= whole[-1].end else whole
-    if symbol.name.startswith(_NOT_VARIABLES) and not _is_declared(reader, symbol.name):
-        example = DECLARE_IT.format(r"\mathbb{E}[X]")
-        raise Refusal(tokens, f"{quoted(tokens)} is not a number", example)
     decays = symbol.power is not None and symbol.power.contents[0].text == "-"
     if symbol.identity == r"\mathrme" or (symbol.name == "e" and decays):
         return Name(*extent(tokens), "e"), symbol.power  # whatever its namesakes are
@@ -133,9 +129,9 @@ def _take_word(reader: Reader) -> Name | None:
     tokens, first = reader.tokens, reader.at
     if not reader.peek().is_letter:
         return None
-    if first and tokens[first - 1].is_letter and not tokens[first].space:
-        if first < 2 or tokens[first - 2].text not in ("^", "_", r"\frac", r"\sqrt"):
-            return None
+    is_script = first > 1 and tokens[first - 2].text in ("^", "_", r"\frac", r"\sqrt")
+    if first and tokens[first - 1].is_letter and not tokens[first].space and not is_script:
+        return None
     end = first + 1
     while end < len(tokens) and tokens[end].is_letter and not tokens[end].space:
         end += 1

@@ -170,12 +170,18 @@ def _take_line(item: _Line, passages: Passages, steps: Steps) -> None:
 
 
 def _as_displayed(lemma: Lemma, steps: Steps) -> Lemma:
-    """Each step from a display with its own text, place and label."""
-
-    def displayed(line: Line) -> Line:
-        if not isinstance(line, Statement) or (label := steps.labels.get(id(line.span))) is None:
-            return line
-        links = tuple(replace(link, statement=line.text, span=line.span) for link in line.links)
-        return replace(line, links=links, label=label)
-
-    return replace(lemma, lines=tuple(map(displayed, lemma.lines)))
+    """Each link from a display with its own text, place and label, and in a line with its chain."""
+    lines: list[Line] = []
+    expected = None
+    for line in lemma.lines:
+        origin, joins = steps.origins.get(id(line.span)), expected
+        expected = None
+        if origin and isinstance(line, Statement):
+            link = replace(line.links[0], statement=line.text, span=line.span, label=origin.label)
+            line = replace(line, links=(link,))
+            manner = id(origin.chain), line.kind, line.reason, line.hints
+            if joins == (manner, origin.at) and isinstance(above := lines.pop(), Statement):
+                line = replace(above, links=(*above.links, link))
+            expected = manner, origin.at + 1
+        lines.append(line)
+    return replace(lemma, lines=tuple(lines))

@@ -31,6 +31,7 @@ class Context:
     uses: list[Use] = field(default_factory=list)
     words: list[Sequence[Tex]] = field(default_factory=list)  # products that look like a word
     transposes: list[Sequence[Tex]] = field(default_factory=list)  # powers that look like one
+    quantities: list[Sequence[Tex]] = field(default_factory=list)  # that need declaring whole
     indices: list[str] = field(default_factory=list)  # of the sums that are open
     nesting: int = 0
 

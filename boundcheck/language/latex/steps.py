@@ -49,7 +49,7 @@ class Steps:
         self.source = source
         self.skipped: list[Skipped] = []
         self.diagnostics: list[Diagnostic] = []
-        self.labels: dict[int, str] = {}  # by the identity of a line's span
+        self.origins: dict[int, DisplayedLink] = {}  # by the identity of a line's span
         self._passages, self._values, self._defined = passages, values, defined
         self._directives: list[tuple[Directive, bool]] = []
         self._last_side: Sequence[Tex] = ()
@@ -79,8 +79,7 @@ class Steps:
         except Refusal as refusal:
             self.skipped.append(Skipped(span, label_of(shown), self._reason(refusal, roles)))
             return
-        if links[-1].chain is links[0].chain and not links[0].display.keyword:
-            self._last_side = links[-1].sides[1]
+        self._last_side = links[-1].leads_on(links[0])
         reasons = []
         for link, own in zip(links, self._share_out(directives, links), strict=True):
             reasons.append(self._add_link(link, own))
@@ -158,7 +157,7 @@ class Steps:
         line = parse_line(self.source, tokens + hints * (role == "show"), self.is_value)
         if isinstance(line, StatementLine):
             line = line._replace(span=span, text=link.statement)
-            self.labels[id(span)] = link.label
+            self.origins[id(span)] = link
         self._passages.add(line, span, link.label)
 
     def _define(self, link: DisplayedLink, context: Context) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Final
 
-from boundcheck.language.latex import naming
+from boundcheck.language.latex import naming, quantities
 from boundcheck.language.latex.functions import parse_function, parse_sum
 from boundcheck.language.latex.reader import END, Context, Reader
 from boundcheck.language.latex.symbols import DECLARE_IT, outermost, read_symbol
@@ -191,42 +191,28 @@ class TermParser(Reader):
             return scalar
         if (self.next in BARS or self.next == r"\lvert") and (size := naming.take_set_size(self)):
             return size
+        if quantity := quantities.take_quantity(self):
+            return quantity
         if (found := naming.take_symbol(self)) is None:
             return None
         name, power = found
         node: Node = name
         if self.next in ("(", "[") and name.name not in CONSTANTS:
-            if not self.context.is_value(name.name) and power is None and self.next == "(":
+            is_value, end = (
+                self.context.is_value(name.name),
+                quantities.closing(self.tokens, self.at),
+            )
+            if not is_value and power is None and self.next == "(":
                 arguments = self.arguments()
                 return Call(*self.place(first), name, tuple(arguments))
-            if power is None or not self.context.is_value(name.name):
-                self._refuse_function_value(first)
+            if quantities.looks_like_argument(self.tokens[self.at + 1 : end]):
+                del self.context.uses[-1:]
+                return quantities.refuse_or_collect(self, first, end + 1)
         if power:
             node = self.operation(first, Op.POW, name, self.argument(power))
             if texts(power.contents) == ["T"] and self.factor_follows():
                 self.context.transposes.append(self.tokens[first : self.at + 1])
         return node
-
-    def _refuse_function_value(self, first: int) -> None:
-        """Nobody brackets a lone factor, so `R(h)` is no product even if R is a number."""
-        inside = self.enclosed()
-        end = self.at + len(inside) + 2
-        lone = (symbol := read_symbol(inside, 0)) and symbol.end == len(inside)
-        listed = any(inside[at].text == "," for at in outermost(inside))
-        if listed or lone or all(token.is_digit for token in inside):
-            whole = self.tokens[first:end]
-            if self.context.declared is not None or not listed:
-                hint = DECLARE_IT.format(render(whole))
-                raise Refusal(whole, f"{quoted(whole)} looks like a function's value", hint)
-
-    def enclosed(self) -> Sequence[Tex]:
-        """What is inside the bracket that comes next."""
-        depth = 0
-        for end in range(self.at, len(self.tokens)):
-            text = self.tokens[end].text
-            if not (depth := depth + (text in BRACKETS) - (text in CLOSERS)):
-                return self.tokens[self.at + 1 : end]
-        raise Refusal([self.peek()], "this bracket is not closed")
 
     def arguments(self) -> list[Node]:
         """A bracket, and the terms between its commas."""
@@ -288,9 +274,10 @@ class TermParser(Reader):
             token = self.peek()
             if digits and self._thousands_follow(digits):
                 self.at += token.text == GROUP
-            elif (digits and token.space) or (not token.is_digit and (
-                token.text != "." or "." in digits or not self.peek(1).is_digit
-            )):
+            elif (digits and token.space) or (
+                not token.is_digit
+                and (token.text != "." or "." in digits or not self.peek(1).is_digit)
+            ):
                 break
             digits += self.take().text
         tokens = self.since(first)
@@ -345,9 +332,14 @@ class TermParser(Reader):
         if _has_loose(group.inside, "+", "-", *_LATTICE) and not alone:
             inside = render(group.inside)
             raise Ambiguity([group], f"`({inside})`", f"`{inside}` as printed", "add brackets")
-        if _has_loose(group.inside, "/", *FUNCTIONS) and self.factor_follows():
-            if self.next not in FUNCTIONS and group.inside[-1].text not in CLOSERS:
-                raise self.two_reaches(self.at - 1, self.at - 1)
+        open_ended = _has_loose(group.inside, "/") or (
+            _has_loose(group.inside, *FUNCTIONS) and group.inside[-1].text not in CLOSERS
+        )
+        if open_ended and self.factor_follows() and self.next not in FUNCTIONS:
+            whole = self.tokens[self.at - 1 : self.at + 1]
+            raise Ambiguity(
+                whole, "that the braces end a factor", "what is printed", "add brackets"
+            )
         return node
 
     def _root(self, first: int) -> Node:
