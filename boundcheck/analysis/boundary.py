@@ -133,11 +133,12 @@ class Side:
         return None if last is None else Bracket(None, self.rounded(last, tolerance))
 
     def rounded(self, failure: Failure, tolerance: Fraction) -> Failure:
-        """The same failure at a rounder value, a little further out."""
+        """The same failure at a rounder value, a little further out, with a simpler witness."""
         if failure.size == 0:
             return failure
         value = number(self._round_outwards(failure.size, tolerance))
-        return self.family.probe(failure.member, value) or failure
+        member = failure.member
+        return self.family.search(member, value) or self.family.probe(member, value) or failure
 
     def _candidates(self, safe: Fraction, edge: Fraction, tolerance: Fraction) -> list[Term]:
         """Values to prove, best first. The later ones are for a prover that needs some slack."""

@@ -81,6 +81,13 @@ class Family:
             self._empty.add(value)
         return None
 
+    def search(self, member: int, value: Term) -> Failure | None:
+        """As `probe`, but without the earlier witnesses, which may be needlessly long."""
+        evidence = self._refute(self.at(member, value), self.effort)
+        return (
+            Failure(member, value, evidence) if isinstance(evidence, Refuted | Undefined) else None
+        )
+
     def glance(self, member: int, value: Term) -> Failure | None:
         return self.probe(member, value, _GLANCE)
 

@@ -30,6 +30,8 @@ from boundcheck.run.sources import Sources, UnknownName, errors_of
 _EFFORT: Final = 0.08  # seconds, for the refuter at one value of one goal
 _DEPTH: Final = Fraction(1, 10**8)
 _HASTE: Final = 0.3  # the share of the timeout for a value that has a safer one behind it
+_SOME_SLACK: Final = Fraction(5, 1000)
+_MUCH_SLACK: Final = Fraction(2, 100)
 _RESTARTS: Final = 4
 _ISLANDS: Final = 2
 
@@ -226,7 +228,17 @@ class _Search:
 
     def _settle(self, side: Side) -> Bracket | None:
         def proves(value: Term) -> bool:
-            return self._proves(value, patient=value is side.base)
+            """Time goes to a value only while there is reason to think that it can be proved."""
+            if value is side.base:
+                return self._proves(value, patient=True)
+            if not self._unproved or side.nearest is None:
+                return self._proves(value, patient=False)
+            edge = side.nearest.size
+            slack = abs(size(value) - edge) / (abs(edge) or 1)
+            if self._proves(side.base, patient=True):
+                return self._proves(value, patient=_SOME_SLACK <= slack < _MUCH_SLACK)
+            safer = side.direction * (size(side.base) - size(value)) > 0
+            return safer and slack >= _MUCH_SLACK and self._proves(value, patient=False)
 
         return side.settle(proves, self._tolerance, _DEPTH)
 

@@ -27,7 +27,7 @@ class Progress(Observer):
         self._status.clear()
 
     def planned(self, steps: int) -> None:
-        self._total = steps
+        self._total, self._done, self._problems = steps, 0, 0
         self._show_status()
 
     def step_done(self, result: StepResult) -> None:

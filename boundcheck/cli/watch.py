@@ -15,7 +15,7 @@ from boundcheck.run.cache import SessionCache
 from boundcheck.run.digests import digest
 from boundcheck.run.explain import explain_repairs, outcome
 from boundcheck.run.results import LemmaResult, Results, StepResult
-from boundcheck.run.sources import PAPERS, UnknownName
+from boundcheck.run.sources import PAPERS, Sources, UnknownName
 from boundcheck.run.watching import Watcher
 
 
@@ -25,60 +25,74 @@ class _Outdated(Exception):
 
 def keep_checking(request: Request, as_json: bool) -> NoReturn:
     """Check, and again after each save, until interrupted."""
-    watcher, cache = Watcher(request.paths or list(PAPERS)), SessionCache(request.settings.cache)
-    shown: set[str] | None = None
+    session = _Session(request, as_json)
+    saved: list[str] = []
     while True:
-        watcher.mark()
-        started = time.perf_counter()
-        try:
-            documents = request.read()
-        except UnknownName as error:
-            if shown is None:
-                raise
-            complain(str(error))
-        else:
-            watcher.follow(documents)
-            round_ = _Round(watcher, shown, quiet=as_json)
-            with suppress(_Outdated), round_:
-                results = request.check(documents, round_, cache)
-                round_.clear()
-                results = request.advise(results, documents, round_.is_news)
-                if as_json:
-                    click.echo(json.dumps(results.to_json()))
-                elif shown is None:
-                    print_summary(results, time.perf_counter() - started)
-                else:
-                    _print_state(results, time.perf_counter() - started)
-                if not results.diagnostics:
-                    cache.forget_stale()
-                    shown = set()
-                complain("watching for changes; Ctrl-C ends it")
-            shown = (shown or set()) | round_.seen
-        watcher.wait()
+        with suppress(_Outdated):
+            session.check(saved)
+            complain("watching for changes; Ctrl-C ends it")
+        saved = session.watcher.wait()
         if not as_json:
             say()
             say(paint(time.strftime("Saved at %H:%M:%S"), bold=True))
 
 
-class _Round(Progress):
-    """Shows each step as soon as it is decided, unless it is just as it was when last `shown`."""
+class _Session:
+    def __init__(self, request: Request, as_json: bool) -> None:
+        self.watcher = Watcher(request.paths or list(PAPERS))
+        self._request, self._as_json = request, as_json
+        self._cache = SessionCache(request.settings.cache)
+        self._shown: set[str] = set()
+        self._first = True
 
-    def __init__(self, watcher: Watcher, shown: set[str] | None, quiet: bool) -> None:
-        super().__init__(list_lemmas=shown is None and not quiet)
+    def check(self, saved: list[str]) -> None:
+        started, request, first = time.perf_counter(), self._request, self._first
+        self._first = False
+        self.watcher.mark()
+        with _Round(self.watcher, self._shown, first, quiet=self._as_json) as round_:
+            if len(saved) == 1 and self.watcher.has_several_files:
+                # The edited step need not wait for a whole paper to be read.
+                alone = Sources(saved).document(saved[0], request.overrides)
+                request.check([alone], round_, self._cache)
+            try:
+                documents = request.read()
+            except UnknownName as error:
+                if first:
+                    raise
+                complain(str(error))
+                return
+            self.watcher.follow(documents)
+            results = request.advise(
+                request.check(documents, round_, self._cache), documents, round_.has_news
+            )
+        if self._as_json:
+            click.echo(json.dumps(results.to_json()))
+        else:
+            (print_summary if first else _print_state)(results, time.perf_counter() - started)
+        if not results.diagnostics:  # an error hides steps only until it is mended
+            self._cache.forget_stale()
+            self._shown = round_.seen
+
+
+class _Round(Progress):
+    """After the `first` round, shows each step that is not as it was when last `shown`."""
+
+    def __init__(self, watcher: Watcher, shown: set[str], first: bool, quiet: bool) -> None:
+        super().__init__(list_lemmas=first and not quiet)
         self.seen: set[str] = set()
-        self._watcher, self._shown, self._quiet = watcher, shown, quiet
+        self._watcher, self._shown, self._list_steps = watcher, shown, not (first or quiet)
         self._with_news: set[str] = set()
 
     def step_done(self, result: StepResult) -> None:
         step = result.step
         claims = [each.goal.claim for each in step.obligations]
-        state = digest(
-            (step.span.file, step.id.lemma, step.statement, claims, outcome(result), result.witness)
-        )
+        place = step.span.file, step.id.lemma
+        state = digest((place, step.statement, claims, outcome(result), result.witness))
         self.seen.add(state)
-        if self._shown is not None and state not in self._shown:
+        if state not in self._shown:
+            self._shown.add(state)
             self._with_news.add(step.id.lemma)
-            if not self._quiet:
+            if self._list_steps:
                 self.clear()
                 _print_step(result)
                 print_evidence(result)
@@ -89,8 +103,8 @@ class _Round(Progress):
         if self._watcher.changed():
             raise _Outdated
 
-    def is_news(self, result: LemmaResult) -> bool:
-        return self._shown is None or result.name in self._with_news
+    def has_news(self, result: LemmaResult) -> bool:
+        return result.name in self._with_news
 
 
 def _print_step(result: StepResult) -> None:

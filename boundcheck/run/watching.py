@@ -27,6 +27,10 @@ class Watcher:
         self._marked: dict[str, _Stamp] = {}
         self._next_look = 0.0
 
+    @property
+    def has_several_files(self) -> bool:
+        return len(self._listed()) > 1
+
     def mark(self) -> None:
         self._marked = self._look()
 
@@ -35,24 +39,28 @@ class Watcher:
         self._others = {file for document in documents for file in document.files}
         if errors_of(documents):
             self._others |= {os.path.dirname(file) or "." for file in self._others}  # noqa: PTH120
-        self._marked = {
-            name: self._marked.get(name, stamp) for name, stamp in self._look().items()
-        } | {name: stamp for name, stamp in self._marked.items() if _stamp(name) != stamp}
+        named = {*self._listed(), *self._others}
+        marked = self._marked.items()
+        self._marked = self._look() | {name: stamp for name, stamp in marked if name in named}
 
     def changed(self) -> bool:
         return time.perf_counter() >= self._next_look and self._look() != self._marked
 
-    def wait(self) -> None:
-        """Until something has changed, and has then stayed as it is for a moment."""
+    def wait(self) -> list[str]:
+        """Until something changes and then settles. Returns the files that were saved."""
         while not self.changed():
             time.sleep(_PAUSE)
         before = None
         while before != (before := self._look()):
             time.sleep(_PAUSE)
+        return [name for name in self._listed() if _stamp(name) != self._marked.get(name)]
+
+    def _listed(self) -> list[str]:
+        return [str(file) for path in self._paths for file in files_at(path)]
 
     def _look(self) -> dict[str, _Stamp]:
         started = time.perf_counter()
-        names = {str(file) for path in self._paths for file in files_at(path)} | self._others
+        names = {*self._listed(), *self._others}
         stamps = {name: _stamp(name) for name in names}
         now = time.perf_counter()
         self._next_look = now + max(_PAUSE, _IDLE_SHARE * (now - started))
