@@ -47,13 +47,25 @@ class Token(NamedTuple):
 
 
 FILE_KEYWORDS: Final = frozenset({"import", "log", "const", "def"})
+_SOFT_DECLARATIONS: Final = ("predicate", "event", "random", "distribution")
+DECLARATIONS: Final = ("real", "int", *_SOFT_DECLARATIONS)
 LINE_KEYWORDS: Final = FILE_KEYWORDS | {
-    *("real", "int", "let", "assume", "example", "cite", "unchecked"),
+    *(*DECLARATIONS, "let", "assume", "example", "cite", "unchecked"),
     *("have", "show", "use", "erratum", "lemma", "note"),
 }
-HINT_WORDS: Final = ("split", "cases", "substitute", "fact")
-_FORMULA_KEYWORDS: Final = frozenset({"and", "or", "not", "implies", "if", "then", "else"})
-KEYWORDS: Final = (LINE_KEYWORDS | _FORMULA_KEYWORDS) - {"log", "note"}  # never names
+HINT_WORDS: Final = ("split", "cases", "substitute", "fact", "induction", "constant")
+_FORMULA_KEYWORDS: Final = frozenset(
+    {"and", "or", "xor", "not", "implies", "if", "then", "else"}
+    | {"forall", "exists", "from", "to", "where", "when", "hiding"}
+)
+# These are never names.
+KEYWORDS: Final = (LINE_KEYWORDS | _FORMULA_KEYWORDS) - {"log", "note", *_SOFT_DECLARATIONS}
+_PHRASES: Final = {
+    "by": HINT_WORDS,
+    "with": ("probability",),
+    "for": ("each",),
+    "depending": ("on",),
+}
 SUPERSCRIPT: Final = "^("  # opens a run of raised characters, which a `)` closes
 BRACKETS: Final = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", SUPERSCRIPT: ")"}
 
@@ -61,6 +73,8 @@ _CLOSERS: Final = frozenset(BRACKETS.values())
 _INFIX: Final = frozenset(
     {"+", "-", "*", "/", "^", "<", "<=", "=", "!=", ">=", ">", ",", ":"}
     | {"and", "or", "implies", "then", "else", "by"}
+    | {"xor", "∩", "∪", "∖", "⊆", "≲", "≳", "->"}
+    | {"from", "to", "where", "when", "hiding", "with", "for", "depending"}
 )
 _NEEDS_MORE: Final = _INFIX | KEYWORDS
 _MINUSES: Final = "−–‐‑‒"
@@ -80,10 +94,17 @@ _SPELLINGS: Final = {
         "or": ["∨"],
         "not": ["¬"],
         "implies": ["⇒", "⟹"],
+        "xor": ["⊕", "△"],
+        "forall": ["∀"],
+        "exists": ["∃"],
+        "⊆": ["⊂"],
+        "≲": ["<~", "⪅"],
+        "≳": [">~", "⪆"],
+        "->": ["↦"],
     }.items()
     for typed in variants
 }
-_SYMBOLS: Final = [*_SPELLINGS, "<=", ">=", "!=", *"+-*/^<>=,:!|√()[]{}⌈⌉⌊⌋"]
+_SYMBOLS: Final = [*_SPELLINGS, "<=", ">=", "!=", "->", *"+-*/^<>=,:!|√()[]{}⌈⌉⌊⌋∩∪∖⊆≲≳"]
 _RAISED: Final = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᶿᵠᵡ"
 # Python counts these as letters or digits, but none of them carries a name on.
 _NOT_LETTERS: Final = f"{_RAISED}{SUBSCRIPTS}¼-¾\u2070-\u209f⅐-⅟\u02b0-\u02ffπ𝜋"
@@ -91,8 +112,8 @@ _LETTER: Final = rf"[^\W\d_{_NOT_LETTERS}]"
 _WORD: Final = rf"(?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*+"
 _PRIMES: Final = f"[{''.join(PRIMES)}]*"
 _MATHS: Final = (  # a line that starts with a keyword ends it, so a lone `$` spoils little
-    r"(?:\\(?:text|mbox|tag)\*?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|\\[^\n]|%.*|[^$\n]"
-    rf"|\n(?![^\S\n]*+(?:{'|'.join(sorted(LINE_KEYWORDS))})\b))++"
+    r"(?:\\(?:[a-z]*text[a-z]*|mbox|tag)\*?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|\\[^\n]|%.*|[^$\n]"
+    rf"|\n(?![^\S\n]*+(?:{'|'.join(sorted(LINE_KEYWORDS - {*_SOFT_DECLARATIONS}))})\b))++"
 )
 _TOKEN: Final = re.compile(
     rf"""
@@ -134,18 +155,20 @@ def tokenize(text: str) -> list[Token]:
     for token in _scan(text):
         if tokens and _is_keyword_before(tokens[-1], token):
             tokens[-1] = _as_keyword(tokens[-1])
-            if token.category is Category.NAME:
+            if token.category is Category.NAME and tokens[-1].text not in _SOFT_DECLARATIONS:
                 token = _as_keyword(token)
         tokens.append(token)
     return tokens
 
 
 def _is_keyword_before(word: Token, following: Token) -> bool:
-    """`by`, `note` and `log` are keywords only in their own phrases, and otherwise names."""
+    """Words such as `by`, `note` and `log` are keywords only in their own phrases, and otherwise names."""
     if word.category is not Category.NAME:
         return False
-    if word.text == "by":
-        return following.text in HINT_WORDS
+    if word.text in _PHRASES:
+        return following.text in _PHRASES[word.text]
+    if word.text in _SOFT_DECLARATIONS:
+        return word.starts_line and following.category is Category.NAME
     if word.text == "note":
         return word.starts_line and following.category is Category.STRING
     return word.text == "log" and word.starts_line and following.text == "base"

@@ -85,8 +85,8 @@ def links_of(shown: Shown, before: Sequence[Tex], *, claim: bool = True) -> list
     if not first.signs:
         raise Refusal([shown.opener], "it states no relation")
     if not first.sides[0]:
-        if not before or display.keyword:
-            raise Refusal(first.signs[:1], "it goes on from a formula that was not read")
+        if not before or not shown.may_go_on or display.keyword:
+            raise Refusal(first.signs[:1], "cannot tell which formula it goes on from")
         first.sides[0] = [before[0]._replace(space=Space.NONE), *before[1:]]
     for chain in display.chains:
         for side in chain.sides:

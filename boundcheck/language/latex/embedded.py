@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boundcheck.language import limits
 from boundcheck.language.diagnostics import Diagnostic, InputError
@@ -12,8 +12,9 @@ from boundcheck.language.latex.macros import Stream
 from boundcheck.language.latex.naming import doubts
 from boundcheck.language.latex.reader import Context
 from boundcheck.language.latex.symbols import Notation, outermost
-from boundcheck.language.latex.tex import Refusal, Tex, extent, unwrapped
+from boundcheck.language.latex.tex import Refusal, Tex, extent
 from boundcheck.language.latex.tidy import tidy
+from boundcheck.language.latex.vocabulary import DEFINES
 from boundcheck.language.names import CONSTANTS
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Node
@@ -33,6 +34,7 @@ class Embedded:
     notation: Notation
     claim: bool = False
     fault: Refusal | None = None
+    skip: int = 0  # tokens that are the name which the rest defines
 
     def tokens(self) -> list[Tex]:
         text = self.source.text[self.start : self.end]
@@ -68,7 +70,7 @@ class Embedded:
         with self._errors_placed():
             if self.fault:
                 raise self.fault
-            tokens = self.tokens()
+            tokens = self.tokens()[self.skip :]
             multline = r"\begin{multline" in self.source.text[self.start : self.end]
             display = lay_out(tokens, rows_run_on=multline, claim=self.claim)
             if display.keyword and display.universal and not self.claim:
@@ -119,7 +121,9 @@ def bind_line(source: Source, line: Sequence[Token], notation: Notation) -> list
             if _wants_name(line, at - 1):
                 alias = [each.text for each in line[at : at + 2] if each.category is Category.NAME]
                 aliased = len(alias) == 2 and alias[0] == "as"
-                bound += _declared(embedded, token, alias[1] if aliased else "")
+                bound += _declared(
+                    embedded, token, alias[1] if aliased else "", keyword in _DEFINING
+                )
                 at += 2 * aliased
             else:
                 bound.append(token._replace(latex=embedded))
@@ -129,12 +133,20 @@ def bind_line(source: Source, line: Sequence[Token], notation: Notation) -> list
     return bound
 
 
-def _declared(embedded: Embedded, token: Token, alias: str) -> list[Token]:
-    """One name, or several with commas between them."""
-    tokens = unwrapped(embedded.tokens())
+def _declared(embedded: Embedded, token: Token, alias: str, may_define: bool) -> list[Token]:
+    """One name, several with commas between them, or a name with its definition."""
+    tokens = embedded.tokens()
     commas = [at for at in outermost(tokens) if tokens[at].text == ","]
     if commas and alias:
         raise Refusal(tokens, "`as` gives a name to one quantity, and this is a list")
+    equals = [at for at in outermost(tokens) if tokens[at].text in ("=", DEFINES)]
+    if may_define and equals and 0 < equals[0] < len(tokens) - 1:
+        name = embedded.notation.declare(tokens[: equals[0]])
+        return [
+            token._replace(category=Category.NAME, text=name),
+            token._replace(category=Category.SYMBOL, text="=", symbol="="),
+            token._replace(latex=replace(embedded, skip=equals[0] + 1)),
+        ]
     names: list[Token] = []
     for before, end in zip([-1, *commas], [*commas, len(tokens)], strict=True):
         if not (part := tokens[before + 1 : end]):

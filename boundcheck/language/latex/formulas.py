@@ -74,7 +74,9 @@ def parse_link(chain: Relations, at: int, context: Context) -> list[Operation]:
         return []
     links = []
     for side in [*chain.also, left]:
+        context.closed_indices.clear()
         place, subject = extent([*side, *right]), parse_term(side, context, sign)
+        context.closed_indices.clear()
         if sign.text == r"\in":
             links += _membership(subject, right, place, context)
         else:

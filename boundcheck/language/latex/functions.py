@@ -10,6 +10,7 @@ from boundcheck.language.latex.tex import (
     Space,
     Tex,
     extent,
+    flattened,
     quoted,
     render,
     texts,
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 _LOGARITHMS: Final = (r"\ln", r"\log")
 _BASES: Final = {"2": "log2", "10": "log10", "e": "ln"}
-_ENDS_ARGUMENT: Final = FUNCTIONS | {r"\sqrt", r"\sum", r"\prod"}
+_ENDS_ARGUMENT: Final = FUNCTIONS | {r"\sum", r"\prod"}
 
 
 def parse_function(parser: "TermParser") -> Node:
@@ -111,7 +112,9 @@ def _bare(parser: "TermParser", first: int) -> Node:
         if not cancels and parser.peek(1).text not in _LOGARITHMS:
             raise parser.two_reaches(first, inner)
     elif parser.factor_follows() and parser.next not in _ENDS_ARGUMENT:
-        set_apart = opener == r"\frac" and parser.peek().space is Space.PRINTED
+        set_apart = parser.peek().space is Space.PRINTED and (
+            opener == r"\frac" or parser.next == r"\sqrt"
+        )
         if not set_apart:
             raise parser.two_reaches(first, inner)
     return node
@@ -136,9 +139,17 @@ def parse_sum(parser: "TermParser") -> Node:
     indices = parser.context.indices
     indices.append(index.name)
     try:
-        body = parser.product(parser.at, parser.factor())
+        inner = parser.at
+        body = parser.product(inner, parser.factor())
     finally:
         indices.pop()
+    parser.context.closed_indices.add(index.name)
+    if command.text == r"\prod" and isinstance(body, Operation) and body.op in (Op.MUL, Op.DIV):
+        last = [token for token in parser.since(inner) if token.start >= body.args[-1].start]
+        loose = parser.tokens[inner].text != r"\frac" and body.args[0].start == body.start
+        if loose and (r"\prod" in texts(last) or lower[0].text not in texts(flattened(last))):
+            one = f"that {quoted(last)} is inside the product"
+            raise Ambiguity(parser.since(first), one, "that it is outside", "add brackets")
     name = Name(*extent(lower[: index.end]), index.name)
     op = Op.SUM if command.text == r"\sum" else Op.PRODUCT
     return parser.operation(first, op, name, start, stop, body)

@@ -1,10 +1,16 @@
 """The rows, columns and remarks of a display, down to its chains of relations."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final
 
+from boundcheck.language.latex.remarks import (
+    CONDITION,
+    is_prose,
+    require_mere_remark,
+    unclear,
+    words,
+)
 from boundcheck.language.latex.symbols import outermost, read_symbol
 from boundcheck.language.latex.tex import (
     GROUP,
@@ -15,7 +21,7 @@ from boundcheck.language.latex.tex import (
     quoted,
     texts,
 )
-from boundcheck.language.latex.tidy import LABEL, ROW_END, words
+from boundcheck.language.latex.tidy import LABEL, ROW_END
 from boundcheck.language.latex.vocabulary import (
     BRACKETS,
     CLOSERS,
@@ -30,16 +36,8 @@ GAP: Final = r"\quad"
 FOR_ALL: Final = r"\forall"
 _INTERTEXT: Final = r"\intertext"
 _BREAKS: Final = frozenset({ROW_END, GAP, "&", ",", ";", r"\land", _INTERTEXT})
+_COMMA: Final = "write `1{,}000` or `0.5`"
 _INFIX: Final = OPERATORS | RELATIONS
-_CONDITION: Final = re.compile(r"(if|when|whenever|provided( that)?|(for( all| any| every)?)),?:?")
-_REASON: Final = re.compile(
-    r"\W*(by|since|because|using|from|as(?! long| soon| \S+ ?\\to)|see|via)\b"
-)
-_QUALIFIER: Final = re.compile(
-    r"\b(if|iff|for|when|whenever|provided|where|with|unless|otherwise|on|assuming|given|or|and|"
-    r"long|soon|only|subject|such|eventually|whp|then|so|thus|hence|else|almost|at|in probability|"
-    r"up to|large|small)\b|\b(w\.[hp]|a\.[se]\.|s\.t|i\.[oe]\.)|\\to|\\forall"
-)
 
 
 @dataclass(slots=True)
@@ -97,7 +95,7 @@ def lay_out(tokens: Sequence[Tex], *, rows_run_on: bool = False, claim: bool = T
         before, after = pieces[:at], pieces[at + 1 :]
         said = "" if keyword.text != TEXT else words(pieces[at].tokens).lower()
         if len(marks) > 1 or not before or not after or after[-1].row > after[0].row + (not said):
-            raise _unclear(pieces[marks[-1]].tokens)
+            raise unclear(pieces[marks[-1]].tokens)
         display.keyword = keyword
         display.universal = keyword.text == FOR_ALL or said.startswith("for")
         pieces, conditions = (after, before) if keyword.text in IMPLICATIONS else (before, after)
@@ -105,13 +103,8 @@ def lay_out(tokens: Sequence[Tex], *, rows_run_on: bool = False, claim: bool = T
     display.conditions = _chains(_joined(conditions, rows_run_on), claim=False)
     one_row = len({row for chain in display.chains for row in chain.rows}) == 1
     if marks and len(display.chains) > 1 and not (one_row and keyword.text in IMPLICATIONS):
-        raise _unclear([keyword])
+        raise unclear([keyword])
     return display
-
-
-def _unclear(tokens: Sequence[Tex]) -> Refusal:
-    hint = "state the step in a line of its own, with its conditions as hypotheses"
-    return Refusal(tokens, f"cannot tell what {quoted(tokens)} applies to", hint)
 
 
 def _pieces(tokens: Sequence[Tex], labels: dict[int, str]) -> Iterator[_Piece]:
@@ -128,10 +121,12 @@ def _pieces(tokens: Sequence[Tex], labels: dict[int, str]) -> Iterator[_Piece]:
         if depth or last in ("^", "_"):
             if text in (ROW_END, GAP, "&", _INTERTEXT):
                 continue
-        elif text in (TEXT, UPRIGHT) and _is_prose(text, tokens[at]):
+        elif text in (TEXT, UPRIGHT) and is_prose(text, tokens[at]):
             alone, at = [token._replace(text=TEXT), tokens[at]], at + 1
         elif text in IMPLICATIONS or text == FOR_ALL:
             alone = [token]
+        elif text == "," and last.isdigit() and _digit_touches(tokens[at : at + 1]):
+            raise Refusal(tokens[at - 2 : at + 1], "a number cannot hold a bare comma", _COMMA)
         elif text == "." and not (at < len(tokens) and tokens[at].is_digit):
             text = ";"
         if alone and words(alone).strip(" ,") == "and":
@@ -155,19 +150,13 @@ def _pieces(tokens: Sequence[Tex], labels: dict[int, str]) -> Iterator[_Piece]:
         yield piece
 
 
-def _is_prose(font: str, group: Tex) -> bool:
-    """`\\text{err}` is a symbol."""
-    said = words([group])
-    if font == UPRIGHT:
-        return not said.isalpha() and len(said) > 2 and "\\" not in said
-    padded = bool(group.inside[0].space) or group.inside[-1].end < group.end - 1
-    is_word = said.isalpha() and not (padded and group.inside[0].start > group.start)
-    return not is_word or bool(_QUALIFIER.fullmatch(said) or _REASON.fullmatch(said))
+def _digit_touches(following: Sequence[Tex]) -> bool:
+    return any(token.is_digit and not token.space for token in following)
 
 
 def _joins_formulas(piece: _Piece) -> bool:
     return piece.tokens[0].text in (TEXT, FOR_ALL, *IMPLICATIONS) and (
-        piece.tokens[0].text != TEXT or _is_prose(TEXT, piece.tokens[1])
+        piece.tokens[0].text != TEXT or is_prose(TEXT, piece.tokens[1])
     )
 
 
@@ -180,20 +169,31 @@ def _without_remarks(pieces: list[_Piece]) -> list[_Piece]:
         after_formula = bool(kept) and kept[-1].row == piece.row
         if not _is_aside(piece, kept[-1] if after_formula else None):
             kept.append(piece)
-        elif _CONDITION.fullmatch(words(piece.tokens).lower()):
+        elif _is_range_in_brackets(piece.tokens):
+            opener, *inside, _ = piece.tokens
+            kept.append(_Piece(piece.breaks, piece.row, [opener._replace(text=FOR_ALL)]))
+            kept += [replace(part, row=piece.row) for part in _pieces(inside, {})]
+        elif CONDITION.fullmatch(words(piece.tokens).lower()):
             if not (end < len(pieces) and pieces[end].tokens[0].text == FOR_ALL):
                 kept.append(piece)
         else:
             while end < len(pieces) and pieces[end].row == piece.row:
                 end += 1
-            _require_mere_remark(pieces[at:end], after_formula=after_formula)
+            require_mere_remark(
+                [each.tokens for each in pieces[at:end]], after_formula=after_formula
+            )
         at = end
     return kept
 
 
+def _is_range_in_brackets(tokens: Sequence[Tex]) -> bool:
+    found = set(texts(tokens))
+    return tokens[0].text == "(" and bool(found & RELATIONS) and not found & {TEXT, r"\because"}
+
+
 def _is_aside(piece: _Piece, before: _Piece | None) -> bool:
     tokens = piece.tokens
-    if tokens[0].text == TEXT and _is_prose(TEXT, tokens[1]):
+    if tokens[0].text == TEXT and is_prose(TEXT, tokens[1]):
         return True
     apart = GAP in piece.breaks or piece.breaks.count("&") > 0
     if not apart or before is None or before.tokens[-1].text in _INFIX:
@@ -204,23 +204,17 @@ def _is_aside(piece: _Piece, before: _Piece | None) -> bool:
     )
 
 
-def _require_mere_remark(pieces: list[_Piece], *, after_formula: bool) -> None:
-    tokens = [token for piece in pieces for token in piece.tokens]
-    said = " ".join(words(piece.tokens) for piece in pieces).lower()
-    reason = _REASON.match(said) or said.lstrip("( ").startswith(r"\because")
-    hedged = re.search(r"\b(if|when|provided|unless|probability|assuming)\b|w\.[hp]", said)
-    has_maths = any(token.text in RELATIONS for token in flattened(tokens))
-    plain = len(pieces) == 1 and not has_maths and not _QUALIFIER.search(said)
-    if not ((after_formula and reason and not hedged) or plain):
-        raise _unclear(tokens)
-
-
 def _joined(pieces: list[_Piece], rows_run_on: bool) -> list[_Piece]:
     """Each piece with those that carry it on."""
     whole: list[_Piece] = []
     for at, piece in enumerate(pieces):
         following = pieces[at + 1 : at + 2]
         if whole and _carries_on(whole[-1], piece, following, rows_run_on):
+            last, first = whole[-1].tokens[-1], piece.tokens[0]
+            if last.text == first.text == "-":
+                raise Ambiguity([last, first], "one sign, repeated after a break", "two")
+            if last.text == first.text and ROW_END in piece.breaks:
+                whole[-1].tokens.pop()
             whole[-1].tokens += [Tex(ROW_END, piece.row, piece.row), *piece.tokens]
         else:
             whole.append(_Piece(piece.breaks, piece.row, list(piece.tokens)))

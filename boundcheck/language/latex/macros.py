@@ -7,8 +7,8 @@ from typing import Final, NamedTuple
 from boundcheck.language.latex.tex import Refusal, Space, Tex, texts
 from boundcheck.language.latex.vocabulary import UPRIGHT, commands
 
-MOST_TOKENS: Final = 100_000  # that macros may supply to one display
-MOST_TOKENS_IN_ALL: Final = 2_000_000
+MOST_TOKENS: Final = 20_000  # that macros may add to one display
+MOST_TOKENS_IN_ALL: Final = 1_000_000
 COMMENT: Final = "%"
 
 _TOKEN: Final = re.compile(
@@ -62,6 +62,14 @@ class Stream:
             self.comments.append(token)
         self.position = self.end
         return None
+
+    def skip_comment(self) -> int:
+        """Set aside the comment that comes next, and nothing after it. Gives where it ends."""
+        end, line_end = self.end, self.text.find("\n", self.position, self.end)
+        self.end = end if line_end < 0 else line_end
+        self.raw()
+        self.end = end
+        return self.position
 
     def expanded(self) -> Tex | None:
         while (token := self.raw()) and token.text in self.macros and not token.frozen:
@@ -124,16 +132,16 @@ class Stream:
                 tokens += [t._replace(space=token.space) for t in supplied[:1]] + supplied[1:]
             else:
                 tokens.append(Tex(token.text, call.start, end, token.space, (), token.frozen))
-            if len(tokens) > MOST_TOKENS:
+            if len(tokens) > MOST_TOKENS_IN_ALL:
                 break
-        self._count(len(tokens) + 1, call)
+        self._count(len(tokens), sum(map(len, arguments)), call)
         if tokens:
             tokens[0] = tokens[0]._replace(space=call.space)
         self.pending += reversed(tokens)
 
-    def _count(self, supplied: int, call: Tex) -> None:
-        self.supplied += supplied
-        self.supplied_in_all += supplied
+    def _count(self, supplied: int, consumed: int, call: Tex) -> None:
+        self.supplied += max(1, supplied - consumed)
+        self.supplied_in_all += supplied + 1
         if self.supplied > MOST_TOKENS or self.supplied_in_all > MOST_TOKENS_IN_ALL:
             self.pending.clear()
             message = (

@@ -17,6 +17,7 @@ from boundcheck.language.latex.symbols import (
 from boundcheck.language.latex.tex import (
     Ambiguity,
     Refusal,
+    Space,
     Tex,
     extent,
     flattened,
@@ -40,7 +41,8 @@ def take_scalar(reader: Reader) -> Name | None:
         return None
     last = read_symbol(reader.tokens, first)
     end = first + len(scalar.key)
-    if last and any(token.text in ("_", "'") for token in reader.tokens[end : last.end]):
+    rest = texts(reader.tokens[end : last.end]) if last else []
+    if last and rest and (last.power is None or "_" in rest or "'" in rest):
         return None  # it only begins a longer symbol
     reader.at = end
     tokens = reader.since(first)
@@ -84,7 +86,12 @@ def take_symbol(reader: Reader) -> tuple[Name, Tex | None] | None:
     decays = symbol.power is not None and symbol.power.contents[0].text == "-"
     if symbol.identity == r"\mathrme" or (symbol.name == "e" and decays):
         return Name(*extent(tokens), "e"), symbol.power  # whatever its namesakes are
-    return _named(reader, symbol, tokens, applied=reader.next in ("(", "[")), symbol.power
+    return _named(reader, symbol, tokens, applied=is_applied(reader)), symbol.power
+
+
+def is_applied(reader: Reader) -> bool:
+    """Whether a bracket comes next that may hold an argument. A thin space marks a product."""
+    return reader.next in ("(", "[") and reader.peek().space is not Space.PRINTED
 
 
 def _is_declared(reader: Reader, name: str) -> bool:
@@ -101,6 +108,9 @@ def _named(reader: Reader, symbol: Symbol, tokens: Sequence[Tex], *, applied: bo
             raise Ambiguity(tokens, *(f"`{each}`" for each in spellings[:2]))
         name = spellings[0] if spellings else name
     if name not in context.indices:
+        if name in context.closed_indices:
+            hint = "put brackets around all that is summed"
+            raise Ambiguity(tokens, "the index of the sum before", "another variable", hint)
         context.uses.append(Use(name, tokens, applied))
     return Name(*extent(tokens), name)
 

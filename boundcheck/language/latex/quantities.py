@@ -1,6 +1,7 @@
 """Norms, expectations, functions' values and the like, which must be declared whole."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
 from boundcheck.language.latex.reader import Reader
@@ -75,12 +76,24 @@ def _is_computable(tokens: Sequence[Tex], at: int) -> bool:
     scripts = [token.text for token in tokens[at + 1 : at + 4 : 2]]
     if tokens[at].text in (r"\max", r"\min"):
         return scripts[:1] != ["_"]
-    return tokens[at].text in (r"\sum", r"\prod") and sorted(scripts) == ["^", "_"]
+    if tokens[at].text not in (r"\sum", r"\prod") or sorted(scripts) != ["^", "_"]:
+        return False
+    index = texts(tokens[at + 2 + 2 * scripts.index("_")].contents[:1])
+    infinite = r"\infty" in texts(flattened(tokens[at : at + 5]))
+    return not infinite and not _has_subscript(tokens[at + 5 : end_of_term(tokens, at)], index)
+
+
+def _has_subscript(tokens: Sequence[Tex], index: list[str]) -> bool:
+    for before, token in pairwise(tokens):
+        if before.text == "_" and set(index) & set(texts(flattened([token]))):
+            return True
+    return any(_has_subscript(token.inside, index) for token in tokens if token.inside)
 
 
 def _is_arithmetic(inside: Sequence[Tex]) -> bool:
     loose = [inside[at].text for at in outermost(inside)]
-    return _NOT_ARITHMETIC.isdisjoint(loose) and loose.count("|") % 2 == 0
+    bars_pair_up = all(part.count("|") % 2 == 0 for part in "".join(loose).split(","))
+    return bars_pair_up and _NOT_ARITHMETIC.isdisjoint(loose)
 
 
 def looks_like_argument(inside: Sequence[Tex]) -> bool:

@@ -33,6 +33,7 @@ class Context:
     transposes: list[Sequence[Tex]] = field(default_factory=list)  # powers that look like one
     quantities: list[Sequence[Tex]] = field(default_factory=list)  # that need declaring whole
     indices: list[str] = field(default_factory=list)  # of the sums that are open
+    closed_indices: set[str] = field(default_factory=set)  # of the sums before, in this side
     nesting: int = 0
 
     def is_value(self, name: str) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, NamedTuple, TypeAlias
@@ -31,7 +30,9 @@ _VERBATIM: Final = re.compile(
 _STATEMENT: Final = re.compile(
     "theorem|lemma|proposition|corollary|claim|fact|remark|example|restatable|thm|lem|prop|cor"
 )
-_CONDITIONAL: Final = re.compile(r"\\if(?!f$|thenelse|toggle|bool|def|undef|strequal)[A-Za-z@]*")
+_CONDITIONAL: Final = re.compile(r"\\if(?!f$|thenelse|toggle|bool|def$|undef|str)[A-Za-z@]*")
+_COMMENT_BESIDE: Final = re.compile(r"[^\S\n]*%")
+_GOING_ON: Final = re.compile(r"\b([Cc]ontinuing|[Tt]his is|above|latter|last|right.hand side)\b")
 _FILE_NAME: Final = re.compile(r"[^\S\n]*([^\s%{}\\]+)")
 _INPUTS: Final = commands("input include subfile")
 _REDEFINED: Final = Macro(fault="has more than one definition, in groups or conditionals")
@@ -52,6 +53,7 @@ class Shown(NamedTuple):
     tokens: list[Tex]
     comments: list[Comment]
     fault: Refusal | None
+    may_go_on: bool  # from the display before, if it starts with a relation
 
 
 @dataclass(slots=True)
@@ -98,6 +100,7 @@ class _Scanner:
         self._entries: list[Entry] = []
         self._in_body = False
         self._supplied = 0
+        self._last_display: tuple[Stream, int, list[str]] | None = None
 
     def read(self, source: Source) -> None:
         self._reading.append(os.path.realpath(source.name))
@@ -112,8 +115,11 @@ class _Scanner:
             if token is None:
                 break
             stream.supplied_in_all = self._supplied
-            with suppress(Refusal):  # prose need not make sense to us
+            try:
                 self._obey(token, stream)
+            except Refusal as refusal:  # it may have hidden a display
+                span = self.scan.manuscript.span(refusal.start, refusal.end)
+                self.scan.unread.append(Skipped(span, "", refusal.message))
             self._supplied = max(self._supplied, stream.supplied_in_all)
         self._reading.pop()
 
@@ -140,7 +146,9 @@ class _Scanner:
         elif display := _DISPLAY.fullmatch(text):
             self._display(token, f"\\end{{{display[1]}}}", stream)
         elif verbatim := _VERBATIM.fullmatch(text):
-            _skip_past(f"\\end{{{verbatim[1]}}}", stream)
+            if not _skip_past(f"\\end{{{verbatim[1]}}}", stream):
+                stream.end = stream.position
+                raise Refusal([token], f"this `{text}` is not closed")
         elif text.startswith((r"\begin{", r"\end{")):
             self._environment(token, stream)
         elif text in DEFINERS:
@@ -180,7 +188,7 @@ class _Scanner:
     def _expand_in_prose(self, token: Tex, stream: Stream) -> None:
         """A macro may open a display, or hide one. Those of a style file only set the page."""
         macro = self._macros.get(token.text)
-        if macro and not token.frozen:
+        if macro and not macro.fault and not token.frozen:
             found = texts(macro.body)
             if not any("@" in text or _CONDITIONAL.fullmatch(text) for text in found):
                 stream.expand(token)
@@ -209,14 +217,12 @@ class _Scanner:
     def _define(self, definer: Tex, stream: Stream) -> None:
         for name, macro in stream.definitions(definer).items():
             earlier = self._macros.get(name)
-            if self._groups and definer.text not in (r"\gdef", r"\xdef"):
-                overwritten = self._groups[-1][1]
-                rival = name in overwritten and self._groups[-1][0] == r"\if"
-                if definer.text != r"\newcommand" or earlier or rival:
-                    known = earlier or definer.text == r"\renewcommand"
-                    overwritten.setdefault(name, (earlier or _REDEFINED) if known else None)
-                else:
-                    overwritten.setdefault(name, None)
+            kind, overwritten = self._groups[-1] if self._groups else ("", {})
+            if kind == r"\if" and earlier:
+                overwritten[name] = earlier
+            elif definer.text not in (r"\gdef", r"\xdef"):
+                built_in = _REDEFINED if definer.text == r"\renewcommand" else None
+                overwritten.setdefault(name, earlier or built_in)
             self._macros[name], self._snapshot = macro, None
 
     def _close(self, opener: str) -> None:
@@ -299,7 +305,10 @@ class _Scanner:
         fault, depth = None, 0
         while (token := stream.raw()) and (token.text != closer or (depth > 0 and closer == "$")):
             depth += (token.text == "{") - (token.text == "}")
-            if token.text == r"\end{document}" or (tokens and _DISPLAY.fullmatch(token.text)):
+            opens = _DISPLAY.fullmatch(token.text) or (
+                token.text == r"\[" and r"\[" not in self._macros
+            )
+            if token.text == r"\end{document}" or (tokens and opens):
                 stream.pending.append(token)
                 break
             if token.text not in self._macros or token.frozen:
@@ -313,17 +322,32 @@ class _Scanner:
             fault = fault or Refusal([opener], f"this `{opener.text}` is not closed")
         if opener.text.startswith(r"\begin{empheq"):
             fault = Refusal([opener], f"cannot read `{opener.text}`")
-        comments = self._comments(stream, token.end if token else None)
-        self.scan.events.append(Shown(opener, [opener, *tokens], comments, fault))
+        goes_on = self._may_go_on(opener, stream)
+        end = token.end if token else None
+        if not stream.pending and _COMMENT_BESIDE.match(stream.text, stream.position, stream.end):
+            end = stream.base + stream.skip_comment()
+        comments = self._comments(stream, end)
+        self._last_display = stream, stream.position, texts(tokens)
+        self.scan.events.append(Shown(opener, [opener, *tokens], comments, fault, goes_on))
+
+    def _may_go_on(self, opener: Tex, stream: Stream) -> bool:
+        """After a full stop, or a formula in the prose, the left side may be something else."""
+        if self._last_display is None or self._last_display[0] is not stream:
+            return False
+        _, end, earlier = self._last_display
+        prose = stream.text[end : opener.start - stream.base]
+        stopped = "." in earlier[-1:] or r".\label" in "".join(earlier) or ". " in prose
+        return not prose.rstrip().endswith("$") and (not stopped or bool(_GOING_ON.search(prose)))
 
     def _body(self, call: Tex) -> list[str]:
         return texts(self._macros[call.text].body)
 
 
-def _skip_past(closer: str, stream: Stream, within: int | None = None) -> None:
+def _skip_past(closer: str, stream: Stream, within: int | None = None) -> bool:
     limit = min(stream.end, stream.position + within) if within else stream.end
     if (at := stream.text.find(closer, stream.position, limit)) >= 0:
         stream.position = at + len(closer)
+    return at >= 0
 
 
 def _skip_branch(stream: Stream) -> str:

@@ -1,5 +1,6 @@
 """Each link of each display becomes a line of a lemma, or is listed as skipped."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -21,6 +22,7 @@ from boundcheck.language.syntax import Name, Node
 from boundcheck.language.tokens import Category, Token
 
 _PREMISES: Final = ("assume", "cite", "unchecked")
+_CLOSER: Final = re.compile(r"\s*(\\end\{|\\\]|\$\$)")
 _MOST_NAMES_SHOWN: Final = 6
 
 
@@ -81,7 +83,7 @@ class Steps:
             return
         self._last_side = links[-1].leads_on(links[0])
         reasons = []
-        for link, own in zip(links, self._share_out(directives, links), strict=True):
+        for link, own in zip(links, self._share_out(directives, links, span), strict=True):
             reasons.append(self._add_link(link, own))
         if all(reasons) and len(links) > 1:
             self.skipped.append(Skipped(span, label_of(shown), _together(reasons)))
@@ -95,15 +97,16 @@ class Steps:
         return self.source.span(link.sign.start, link.sign.end)
 
     def _share_out(
-        self, directives: list[tuple[Directive, bool]], links: list[DisplayedLink]
+        self, directives: list[tuple[Directive, bool]], links: list[DisplayedLink], opener: Span
     ) -> list[list[Directive]]:
         """A comment inside a display is about the links on its line, or else on the next."""
         shares: list[list[Directive]] = [[] for _ in links]
         lines = [self._span(link).line for link in links]
         for directive, inside in directives:
             numbers: Sequence[int] = directive.links or range(1, len(links) + 1)
-            if inside and not directive.links:
-                here = directive.span.line
+            here = directive.span.line
+            at_edge = here == opener.line or _CLOSER.match(directive.span.source_line)
+            if inside and not directive.links and (here in lines or not at_edge):
                 if directive.span.source_line.lstrip().startswith("%"):
                     line = min((each for each in lines if each > here), default=0)
                 else:

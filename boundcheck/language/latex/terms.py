@@ -110,7 +110,7 @@ class TermParser(Reader):
             elif self.accept("/"):
                 top, start = self._multiplied(factors), self.at
                 bottom = self.factor()
-                if self.factor_follows():
+                if self.factor_follows() or self.next == "/":
                     raise self.two_reaches(first, start)
                 factors = [self.operation(first, Op.DIV, top, bottom)]
             elif self.factor_follows():
@@ -159,6 +159,7 @@ class TermParser(Reader):
 
     def _with_scripts(self, first: int, node: Node) -> Node:
         opener = self.tokens[first].text
+        named = opener != GROUP and read_symbol(self.tokens, first) is not None
         while self.next in ("!", "^", "_"):
             sign = self.take()
             if sign.text == "!":
@@ -169,7 +170,7 @@ class TermParser(Reader):
             script = self.take()
             if opener in GROUPING and texts(unwrapped([script])) == ["+"]:
                 node = self.operation(first, Op.MAX, node, Number(*extent([script]), Fraction(0)))
-            elif sign.text == "_" or self.next == "^" or self.next == "_":
+            elif sign.text == "_" or self.next in ("^", "_") or (is_op(node, Op.POW) and named):
                 whole = self.tokens[first : self.at + 2 * (self.next in ("^", "_"))]
                 hint = DECLARE_IT.format(render(whole))
                 raise Refusal(whole, f"cannot read the scripts of {quoted(whole)}", hint)
@@ -197,7 +198,7 @@ class TermParser(Reader):
             return None
         name, power = found
         node: Node = name
-        if self.next in ("(", "[") and name.name not in CONSTANTS:
+        if naming.is_applied(self) and name.name not in CONSTANTS:
             is_value, end = (
                 self.context.is_value(name.name),
                 quantities.closing(self.tokens, self.at),
@@ -208,6 +209,11 @@ class TermParser(Reader):
             if quantities.looks_like_argument(self.tokens[self.at + 1 : end]):
                 del self.context.uses[-1:]
                 return quantities.refuse_or_collect(self, first, end + 1)
+            if not is_value:
+                hint = "write `\\cdot` for a product, or declare the symbol"
+                raise Ambiguity(
+                    self.tokens[first : end + 1], "a product", "a function's value", hint
+                )
         if power:
             node = self.operation(first, Op.POW, name, self.argument(power))
             if texts(power.contents) == ["T"] and self.factor_follows():
@@ -231,7 +237,7 @@ class TermParser(Reader):
     def open_braces_around_brackets(self) -> None:
         """`\\ln{(x)}` prints as `\\ln(x)`."""
         inside = unwrapped([self.peek()])
-        if self.next == GROUP and inside and inside[0].text in GROUPING:
+        if self.next == GROUP and inside and _in_brackets(inside):
             self.replace_next(inside)
 
     def bracketed(self) -> Node:
@@ -384,13 +390,18 @@ def _has_loose(tokens: Sequence[Tex], *signs: str) -> bool:
     return any(tokens[at].text in signs for at in outermost(tokens))
 
 
+def _in_brackets(tokens: Sequence[Tex]) -> bool:
+    return tokens[0].text in BRACKETS and outermost(tokens) == [0, len(tokens) - 1]
+
+
 def _looks_loose(opener: Tex, node: Node) -> bool:
     """Whether a power after this fraction or group is printed on its last part alone."""
     if opener.text != GROUP:
         return True
     inside = unwrapped(opener.inside)
-    in_brackets = inside[0].text in BRACKETS and len(outermost(inside)) == 2
-    return not (in_brackets or isinstance(node, Name | Number) or is_op(node, Op.ABS, Op.SQRT))
+    return not (
+        _in_brackets(inside) or isinstance(node, Name | Number) or is_op(node, Op.ABS, Op.SQRT)
+    )
 
 
 def _is_common_fraction(tokens: Sequence[Tex]) -> bool:

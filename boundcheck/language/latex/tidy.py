@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from boundcheck.language.latex.remarks import require_no_hedge, with_maths_set_free, words
 from boundcheck.language.latex.tex import (
     GROUP,
+    Ambiguity,
     Refusal,
     Space,
     Tex,
@@ -70,12 +72,6 @@ def tidy(tokens: Iterable[Tex]) -> list[Tex]:
     return _Tidier(_nested(tokens)).run()
 
 
-def words(tokens: Iterable[Tex]) -> str:
-    """What prose says, without its fonts and braces."""
-    flat = [token for token in flattened(tokens) if token.text not in (TEXT, UPRIGHT, "$")]
-    return "".join(" " * bool(token.space) + token.text for token in flat).strip()
-
-
 def _nested(tokens: Iterable[Tex]) -> list[Tex]:
     levels: list[list[Tex]] = [[]]
     for token in tokens:
@@ -112,10 +108,8 @@ class _Tidier:
                 self._group(token)
             elif token.text[0] in "\\~":
                 self._command(token)
-            elif self._done and (pair := _PAIRS.get((self._done[-1].text, token.text))):
-                self._done[-1] = self._done[-1]._replace(text=pair, end=token.end)
             else:
-                self._keep(token)
+                self._plain(token)
         return self._done
 
     def _keep(self, token: Tex) -> None:
@@ -175,6 +169,8 @@ class _Tidier:
             self._upright(token)
         elif text in (LABEL, r"\intertext"):
             argument = self._argument(token)
+            if text != LABEL:
+                require_no_hedge([token._replace(text=TEXT), argument])
             self._done.append(token._replace(inside=argument.contents, end=argument.end))
         elif text == r"\stackrel":
             self._marked_relation(token)
@@ -199,8 +195,18 @@ class _Tidier:
                 self._drop_option()
             if layout[1] == "begin" and layout[2] in _WITH_COLUMNS:
                 self._argument(token)
-        elif self._done and (pair := _PAIRS.get((self._done[-1].text, text))):
-            self._done[-1] = self._done[-1]._replace(text=pair, end=token.end)
+        else:
+            self._plain(token)
+
+    def _plain(self, token: Tex) -> None:
+        last = self._done[-1] if self._done else token._replace(text="")
+        if pair := _PAIRS.get((last.text, token.text)):
+            self._done[-1] = last._replace(text=pair, end=token.end)
+        elif (last.text, token.text) == ("!", "=") and not token.space:
+            raise Ambiguity([last, token], "`\\ne`", "a factorial before `=`")
+        elif last.text in RELATIONS and token.text == "^" and self._next_is(GROUP):
+            if not words([mark := self._todo.pop()]).startswith("("):
+                raise Refusal([last, token, mark], "this mark may change what the relation says")
         else:
             self._keep(token)
 
@@ -221,6 +227,8 @@ class _Tidier:
         inside = unwrapped(argument.contents)
         if "\\" + words(inside) in FUNCTIONS:
             self._keep(font._replace(text="\\" + words(inside), end=argument.end))
+        elif freed := with_maths_set_free(font, inside):
+            self._todo += reversed(freed)
         elif flattened(inside):
             self._keep(font)
             self._keep(argument._replace(text=GROUP, inside=tuple(inside)))
