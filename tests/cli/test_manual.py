@@ -1,4 +1,4 @@
-"""The examples in the README and in the pages on commands and Python give what they show."""
+"""The examples in the README and in the pages of the manual give what they show."""
 
 import doctest
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from boundcheck.cli import options
 from boundcheck.cli.group import boundcheck
 
 ROOT = Path(__file__).parents[2]
@@ -27,8 +28,9 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
-def test_transcripts(page, write):
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/constants.md", "docs/repairs.md"])
+def test_transcripts(page, write, monkeypatch):
+    monkeypatch.setattr(options, "BRIEF_REPAIR", 60)  # a loaded machine must find the same
     write("".join(blocks(page, "bound")))
     assert blocks(page, "console")
     for transcript in blocks(page, "console"):
