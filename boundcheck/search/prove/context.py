@@ -9,10 +9,10 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from boundcheck.kernel.check import suppositions
-from boundcheck.kernel.proofs import Cases, Evident, Have, Proof, Rule, Suppose
+from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, Suppose
 from boundcheck.kernel.rules import RULES
-from boundcheck.logic.factoring import primitive
-from boundcheck.logic.formulas import disjuncts
+from boundcheck.logic.factoring import cleared, primitive
+from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
@@ -72,7 +72,21 @@ class Task(Evident):
 
     @cached_property
     def difficulty(self) -> float:
-        return difficulty(self.polys or [self.poly], [fact.poly for fact in self.relevant])
+        return difficulty(
+            [cleared(poly)[1] for poly in self.polys or [self.poly]],
+            [fact.poly for fact in self.relevant],
+        )
+
+    @property
+    def is_measurable(self) -> bool:
+        return self.is_inequality or self.claim.op is Op.OR
+
+    def seems_false(self, rounds: int) -> bool:
+        """Look for points where an inequality is tight or fails. They also test its subgoals best."""
+        if not self.is_inequality or not self.context.is_sampled:
+            return False
+        self.context.sampler.sharpen(self.poly, rounds)
+        return not self.context.values(self.poly).nonnegative
 
     @property
     def key(self) -> object:
@@ -96,8 +110,15 @@ class Task(Evident):
         return self.cases(self.context.rule("either", condition))
 
     def cases(self, disjunction: Proof, spent: Collection[Term | Poly] = ()) -> Proof:
-        contexts = [self.context.assume(case, spent=spent) for case in disjuncts(disjunction.claim)]
-        return Cases(self.claim, disjunction, tuple(case.task(self.claim) for case in contexts))
+        opposites = {case: negate(case) for case in disjuncts(disjunction.claim)}
+        excluded = {c: Evident(o) for c, o in opposites.items() if self.context.scope.evident(o)}
+
+        def branch(case: Term) -> Proof:
+            if case in excluded:
+                return Absurd(self.claim, excluded[case])
+            return self.context.assume(case, spent=spent).task(self.claim)
+
+        return Cases(self.claim, disjunction, tuple(map(branch, opposites)))
 
     def suppose(self, kept: Term, then: Callable[[Task], Proof] = lambda task: task) -> Proof:
         inner = self.context.assume(*suppositions(self.claim, kept))

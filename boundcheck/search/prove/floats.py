@@ -66,6 +66,11 @@ class Approx:
         return abs(self.value) <= _MARGIN * self.error
 
     @property
+    def vanishes(self) -> bool:
+        """Whether some value may be exactly 0."""
+        return bool((abs(self.value) <= self.error / 8).any())
+
+    @property
     def nonnegative(self) -> bool:
         return not self.below_zero.any()
 

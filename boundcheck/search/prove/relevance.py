@@ -95,7 +95,10 @@ def complexity(poly: Poly) -> float:
     atoms = varying_atoms(poly)
     shapes = len(gather(poly, lambda base: bool(base.free)))
     nested = sum(len(arg.terms) for base in atoms if base.op is not Op.EXP for arg in base.args)
-    exponentials = len(gather(poly, lambda base: base.op is Op.EXP and bool(base.free))) - 1
+    exponentials = sum(
+        len(gather(inner, lambda base: base.op is Op.EXP and bool(base.free))) - 1
+        for inner in [poly, *(base.args[0] for base in atoms if base.op in (Op.LN, GROUP))]
+    )
     log_degrees = [
         sum(p for b, p in part.powers.items() if b.op is Op.LN and b.free) for part in poly.terms
     ]

@@ -14,6 +14,7 @@ from boundcheck.search.prove.context import Task
 
 _FATIGUE: Final = 1.5  # the cost of each doubling of the work spent on a plan
 _PATIENCE: Final = 30  # the steps that a plan gets before it starts to tire
+_AUDITS: Final = (40, 200, 1000)  # after so many steps, look harder for a point where a task fails
 _SETBACK: Final = 5.0
 _MAX_DEPTH: Final = 120
 
@@ -98,7 +99,7 @@ class Node:
         self.search, self.task, self.size, self.depth = search, task, size, depth
         self.proof: Proof | None = None
         self.options: list[Option] = []
-        self._next = 0
+        self._next = self._steps = 0
         self._delay = 0.0  # grows while a strategy pauses; infinite once there is none left
         self.priority = self._own
         self._moves: Moves | None = None
@@ -121,6 +122,9 @@ class Node:
 
     def step(self) -> None:
         """Do one piece of work, at the most promising place under this node."""
+        self._steps += 1
+        if self._steps in _AUDITS and self.task.seems_false(rounds=3 + (self._steps > _AUDITS[0])):
+            self.options, self._delay = [], inf
         best = min(self.options, key=lambda option: option.rank, default=None)
         if self._delay < inf and (best is None or self._own <= best.rank):
             self._expand()
@@ -136,7 +140,7 @@ class Node:
     def _expand(self) -> None:
         strategy = self.search.strategies[self._next]
         try:
-            if self._next == 0 and self._moves is None and self.task.polys:
+            if self._next == 0 and self._moves is None and self.task.is_measurable:
                 self.size = self.task.difficulty
             self._moves = self._moves or strategy.moves(self.task)
             while move := next(self._moves):

@@ -39,7 +39,7 @@ def take_logarithms(task: Task) -> Moves:
             continue
         values = context.values(smaller)
         scope = context.scope
-        if scope.range(smaller).positive or (values.nonnegative and not (values.value == 0).any()):
+        if scope.range(smaller).positive or (values.nonnegative and not values.vanishes):
             plan = context.rule("cancel_ln", _compare(task, greater, smaller))
             settled = scope.range(greater).positive and scope.range(smaller).positive
             simpler = settled and len(task.poly.terms) == 2 and cost < 0.5

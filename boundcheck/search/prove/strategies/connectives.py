@@ -45,8 +45,11 @@ def decompose(task: Task) -> Moves:
         try:
             if holds(claim, {}):
                 yield Move(Evaluation(claim), forced=True)
+            yield Move(Absurd(claim, context.task(FALSE)), forced=True)
         except (Undecided, Undefined):
             pass
+    if task.is_inequality and context.scope.evident(negate(claim)):
+        yield Move(Absurd(claim, context.task(FALSE)), forced=True)
     if task.is_inequality or claim is FALSE:
         return
     if conjuncts(claim) != [claim]:
@@ -105,9 +108,12 @@ def _disjunction(task: Task) -> Moves:
         for index, option in enumerate(options)
         if reduce(lambda a, b: a & b, fails[:index] + fails[index + 1 :], ~fails[index]).any()
     ]
-    for rank, option in enumerate(sorted(needed, key=lambda option: option.size)[:3]):
+    likeliest = min(zip(fails, options, strict=True), key=lambda pair: int(pair[0].sum()))[1]
+    for rank, option in enumerate(
+        sorted(needed, key=lambda option: option.size)[:3] or [likeliest]
+    ):
         yield Move(task.suppose(option), 1 + 3 * rank)
-    yield Move(task.suppose(FALSE), 4 if needed else 1)
+    yield Move(task.suppose(FALSE), 4)
 
 
 def _nonzero(task: Task) -> Moves:
@@ -144,9 +150,9 @@ def screen_early(task: Task) -> Moves:
 
 
 def screen_closely(task: Task) -> Moves:
-    """Look for the points where the claim is tightest. They test its subgoals best, too."""
-    task.context.sampler.sharpen(task.poly, rounds=3)
-    yield from screen_early(task)
+    if task.seems_false(rounds=2):
+        raise Hopeless
+    yield from ()
 
 
 def contrapose(task: Task) -> Moves:
@@ -164,6 +170,8 @@ def contrapose(task: Task) -> Moves:
         and fact not in context.spent
         and (refuting or (fact.free <= names and _is_implicit(task, fact)))
     ]
+    # The fact assumed last is the likeliest to be at odds with the rest, and then the longest.
+    candidates[1:] = sorted(candidates[1:], key=lambda f: -len(scope.difference(f).terms))
     found = 0
     for fact in candidates:
         rest = context.without(fact)
@@ -171,7 +179,7 @@ def contrapose(task: Task) -> Moves:
             opposite = Without(negate(fact), (fact,), rest.task(negate(fact)))
             plan = Absurd(FALSE, opposite)
             yield Move(
-                plan if refuting else Suppose(task.claim, plan), found + 1.5 * (not refuting)
+                plan if refuting else Suppose(task.claim, plan), 0.5 * found + (not refuting)
             )
             found += 1
         else:

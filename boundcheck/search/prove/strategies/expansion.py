@@ -172,7 +172,7 @@ def complete_square(task: Task) -> Moves:
                 continue
             if not context.scope.range(a).positive:
                 positive = at_least_zero(a, strict=True)
-                vanishes = (at_a.value == 0).any()
+                vanishes = at_a.vanishes
                 yield Move(
                     task.split(positive) if vanishes else context.have([positive], task.claim), 1
                 )

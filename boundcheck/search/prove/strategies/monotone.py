@@ -153,7 +153,7 @@ def _monotone_moves(task: Task, base: Atom, edge: Edge, path: Points) -> Moves:
         at_edge = substitute(function, {name: there})
         start = context.task(at_edge > 0 if task.strict and not by_slope else at_edge >= 0)
         parts = (Part(term_of(divisor), (start,)), Part(term_of(divisor), (rising,)))
-        yield Move(Combination(task.claim, ONE, parts), 0.8 + cost + offered)
+        yield Move(Combination(task.claim, ONE, parts), 0.8 + cost + offered, gain=1.2 - cost)
         if (offered := offered + 1) == 2:
             return
 
@@ -175,7 +175,7 @@ def _concave_moves(task: Task, base: Atom, lower: Edge, upper: Edge) -> Moves:
         unsigned = [poly for poly in (width, divisor) if not context.scope.range(poly).positive]
         if unsigned:
             positive = at_least_zero(unsigned[0], strict=True)
-            vanishes = (context.values(unsigned[0]).value == 0).any()
+            vanishes = context.values(unsigned[0]).vanishes
             yield Move(
                 task.split(positive) if vanishes else context.have([positive], task.claim), 2
             )

@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
-from boundcheck.logic.polynomials import ZERO, Atom, Poly
-from boundcheck.logic.terms import Op
-from boundcheck.search.prove.algebra import EXTREMES, varying_atoms
+from boundcheck.logic.polynomials import ZERO, Atom, Poly, single
+from boundcheck.logic.terms import Op, join
+from boundcheck.search.prove.algebra import EXTREMES, sides, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import brackets, restate
 from boundcheck.search.prove.tree import Move, Moves
@@ -62,3 +62,22 @@ def split(task: Task) -> Moves:
 def split_last(task: Task) -> Moves:
     for base in _kinks(task.polys)[-1:]:
         yield from _split_atom(task, base, 0)
+
+
+def largest_term(task: Task) -> Moves:
+    """Among powers, a bound by a sum of k terms is better used as one by k times the largest."""
+    context, scope = task.context, task.context.scope
+    polys = [*task.polys, *(fact.poly for fact in task.relevant)]
+    if not any(base.op is Op.EXP and base.free for poly in polys for base in poly.atoms):
+        return
+    for fact in context.stated:
+        gains, losses = sides(fact.poly)
+        count, pieces = len(gains.terms), [single(part, c) for part, c in gains.terms.items()]
+        usable = fact.poly.free <= task.names and gains not in context.spent
+        if usable and len(losses.terms) == 1 and 2 <= count <= 4:
+            if all(scope.range(piece).nonnegative for piece in pieces):
+                options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
+                yield Move(
+                    task.cases(context.task(join(Op.OR, options)), spent=[gains]), 0.5, gain=1
+                )
+                return

@@ -6,10 +6,11 @@ from typing import Final
 from flint import fmpq
 
 from boundcheck.kernel.proofs import Combination, Evident, Part, Proof, Substitute
+from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.intervals import Interval
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.terms import ONE, Op, Term, equal, make
-from boundcheck.search.prove.algebra import isolate, variable_atoms, varying_atoms
+from boundcheck.search.prove.algebra import isolate, sides, variable_atoms, varying_atoms
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.facts import Fact, core_of, range_facts, restate
 from boundcheck.search.prove.tree import Move, Moves
@@ -45,6 +46,14 @@ def _solved_equations(context: Context) -> Iterator[Proof]:
                 yield restate(equal(term_of_atom(base), value), zero, term_of(parts.slope))
 
 
+def use_implication(task: Task) -> Moves:
+    """Open a known disjunction of which only one alternative is still possible."""
+    scope = task.context.scope
+    for choice, source in task.context.choices:
+        if sum(not scope.evident(negate(option)) for option in disjuncts(choice.claim)) <= 1:
+            yield Move(task.cases(choice, spent=[source]), forced=True)
+
+
 def propagate(task: Task) -> Moves:
     """Carry numeric bounds from variable to variable, so that more signs become evident."""
     context = task.context
@@ -64,11 +73,26 @@ def propagate(task: Task) -> Moves:
             if lemma := _better_bound(current, fact, base, any_gain=round_ == 0):
                 lemmas.append(lemma)
                 current = current.assume(lemma.claim, implied=True)
+        for fact in context.simplified:
+            if lemma := _positive_side(current, fact):
+                lemmas.append(lemma)
+                current = current.assume(lemma.claim, implied=True)
         if len(lemmas) == before:
             break
     current.propagated = True
     if lemmas:
         yield Move(context.have(lemmas, task.claim), forced=True)
+
+
+def _positive_side(context: Context, fact: Fact) -> Proof | None:
+    """A product that is at least something positive is positive, and so none of its factors is 0."""
+    greater, smaller = sides(fact.poly)
+    if len(greater.terms) != 1 or not smaller or context.scope.range(greater).positive:
+        return None
+    known = context.scope.range(smaller)
+    if known.positive or (fact.strict and known.nonnegative):
+        return restate(at_least_zero(greater, strict=True), fact.proof)
+    return None
 
 
 def _better_bound(context: Context, fact: Fact, base: Atom, any_gain: bool) -> Proof | None:
@@ -118,11 +142,13 @@ def _sign_moves(task: Task, poly: Poly, cost: float, gain: float = 0) -> Moves:
     if known.sign or (known.nonnegative and known.nonpositive):
         return
     sign = context.sign(poly)
-    if sign and not (values.value == 0).any():
+    if sign and not values.vanishes:
         yield Move(
             context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost, gain=gain
         )
         cost += 2
+    elif sign and values.value.size:
+        yield Move(context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost + 2)
     if sign and not (known.nonnegative or known.nonpositive):
         yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
         cost += 2
@@ -143,6 +169,16 @@ def sign_arguments_of_facts(task: Task) -> Moves:
     doubted = next(_doubted(task, [fact.poly for fact in task.relevant]), None)
     if doubted is not None:
         yield from _sign_moves(task, doubted, 0.3, gain=1)
+    elif any(base.op is Op.LN and base.free for poly in task.polys for base in poly.atoms):
+        # A comparison of two products can join the logarithms once its factors are positive.
+        scope = task.context.scope
+        products = [
+            f.poly for f in task.relevant if len(f.poly.terms) == 2 and len(f.poly.free) > 1
+        ]
+        for base in variable_atoms(*products):
+            if (known := scope.range(base.poly)).nonnegative and not known.nonzero:
+                yield from _sign_moves(task, base.poly, 0.5, gain=0.5)
+                return
 
 
 def sign_variables(task: Task) -> Moves:

@@ -62,7 +62,8 @@ def _special_values(task: Task, base: Atom) -> Iterator[Poly]:
     values = task.context.values(task.poly)
     if values.value.size:
         tightest = float(task.context.values(base.poly).value[values.slack.argmin()])
-        yield lift(simplest_near(tightest, 0.01))
+        if abs(tightest) < 1e3 and (simple := simplest_near(tightest, 0.01)).height_bits() < 8:
+            yield lift(simple)
 
 
 def at_tight_points(task: Task) -> Moves:
@@ -82,7 +83,7 @@ def at_tight_points(task: Task) -> Moves:
             there = Moved(context.sampler.points, base, edge).of(poly)
             if not there.nonnegative or not (abs(there.value) < 1e300).any():
                 continue
-            tight = there.near_zero.mean() > 0.9
+            tight = (abs(there.value) <= 3 * there.error).mean() > 0.9
             if not tight and value not in turning:
                 continue
             claim = at_least_zero((base.poly - value) * (gap.sign or 1))
