@@ -28,7 +28,7 @@ PRIME: Final = Op.NUMBER  # an atom that is its one argument, an integer above 1
 MAX_PRODUCT_TERMS: Final = 1_000_000
 MAX_NUMBER_BITS: Final = 100_000
 _MAX_PRODUCT_BITS: Final = 4_000_000  # of all the coefficients together
-_MAX_EXPANDED_POWER: Final = 1500  # a power of a sum with more terms than this stays folded
+_MAX_EXPANDED_POWER: Final = 250  # above a cube, a power of a sum with more terms stays folded
 
 
 class TooLarge(ArithmeticError):
@@ -286,7 +286,7 @@ def power_product(powers: Mapping[Atom, Exponent]) -> Poly:
         elif base.op in (GROUP, Op.ABS) and whole > 0:
             whole -= whole % 2 if base.op is Op.ABS else 0
             size = len(base.args[0].terms)
-            if whole == 1 or (
+            if 0 < whole <= 3 or (
                 0 < whole < _MAX_EXPANDED_POWER
                 and comb(size + whole - 1, whole) <= _MAX_EXPANDED_POWER
             ):

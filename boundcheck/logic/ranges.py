@@ -19,7 +19,7 @@ from boundcheck.logic.polynomials import (
     Poly,
     monomial,
 )
-from boundcheck.logic.terms import Op, Sort
+from boundcheck.logic.terms import Op, Sort, Term
 
 _ONE: Final = point(fmpq(1))
 
@@ -36,7 +36,18 @@ class Ranges:
     def __init__(self, bounds: Mapping[Poly, Interval]) -> None:
         self._bounds = bounds
         self._atoms: dict[Atom, Interval] = {}
-        self._monomials: dict[Monomial, Interval] = {UNIT: _ONE}
+        self._monomials: dict[Monomial, Interval] = {}
+
+    def copy(self, bounds: Mapping[Poly, Interval]) -> "Ranges":
+        """The enclosures so far, for bounds that are at least as narrow."""
+        other = Ranges(bounds)
+        other._atoms, other._monomials = dict(self._atoms), dict(self._monomials)
+        return other
+
+    def forget(self, names: frozenset[Term]) -> None:
+        """Drop the enclosures of whatever has all of these variables."""
+        self._atoms = {a: i for a, i in self._atoms.items() if not names <= a.free}
+        self._monomials = {m: i for m, i in self._monomials.items() if not names <= m.free}
 
     def of(self, poly: Poly) -> Interval:
         if (value := poly.rational) is not None:

@@ -39,12 +39,10 @@ class Scope(Normaliser):
         # Facts and normal forms that more knowledge could not improve are not worked out again.
         self._doubtful: list[Term] = parent._doubtful if parent else []
         self._settled: dict[Term, Poly] = dict(parent._settled) if parent else {}
-        self._forget()
-
-    def _forget(self) -> None:
-        self.ranges = Ranges(self.bounds)
+        self.ranges: Ranges = parent.ranges.copy(self.bounds) if parent else Ranges(self.bounds)
+        self._enclosures: dict[Poly, Interval] = dict(parent._enclosures) if parent else {}
         self._unsettled: dict[Term, Poly] = {}
-        self._enclosures: dict[Poly, Interval] = {}
+        self._differences: dict[Term, Poly] = {}
 
     def assume(self, *formulas: Term) -> Scope:
         new = [part for whole in formulas for part in conjuncts(whole) if part not in self.facts]
@@ -84,7 +82,10 @@ class Scope(Normaliser):
     def difference(self, comparison: Term) -> Poly:
         """The side that is said to be greater, less the other."""
         left, right = map(self.normal, comparison.args)
-        return right - left if comparison.op in (Op.LT, Op.LE) else left - right
+        if (found := self._differences.get(comparison)) is None:
+            found = right - left if comparison.op in (Op.LT, Op.LE) else left - right
+            self._differences[comparison] = found
+        return found
 
     def range(self, poly: Poly) -> Interval:
         """An enclosure of `poly` wherever the facts hold."""
@@ -174,7 +175,7 @@ class Scope(Normaliser):
             news.append((power_product(rest) * coefficient, known))
         for part, interval in news:
             self._record(part, interval)
-        self._forget()
+        self._unsettled, self._differences = {}, {}
 
     def _record(self, poly: Poly, known: Interval) -> None:
         if poly.rational is None:
@@ -183,6 +184,10 @@ class Scope(Normaliser):
             scale, key = shape(poly)
             shifted = known + point(-poly.constant) if poly.constant else known
             self.bounds[key] = self.bounds.get(key, REALS) & shifted.scaled(1 / scale)
+            # A new bound can only narrow what has all of its variables.
+            names = poly.free
+            self._enclosures = {p: i for p, i in self._enclosures.items() if not names <= p.free}
+            self.ranges.forget(names)
 
 
 def within(difference: Interval, comparison: Op) -> bool:
