@@ -20,6 +20,7 @@ _COARSE: Final = Fraction(1, 100)
 _NEGLIGIBLE: Final = Fraction(1, 10**9)  # beside 0, where no bracket is relatively narrow
 _SHARP: Final = Fraction(1, 10**6)
 _RETREATS: Final = (Fraction(8, 1000), Fraction(5, 100))
+_SMALL_FAMILY: Final = 12
 _ESCAPES: Final = 16
 _OVERTURNS: Final = 5
 
@@ -64,24 +65,26 @@ class Side:
     @property
     def nearest(self) -> Failure | None:
         here = [each for each in self.family.failures if self._distance(each.size) > 0]
-        return min(here, key=lambda each: self._distance(each.size), default=None)
+        return min(here, key=lambda each: (self._distance(each.size), each.member), default=None)
 
-    def explore(self) -> None:
-        """Find, roughly, the nearest value at which any member fails."""
-        family, safe = self.family, self.narrow(_COARSE)
-        for member in range(len(family.members)):
+    def explore(self, thorough: bool = False) -> None:
+        """Find, roughly, the nearest value at which any member fails.
+
+        In a large family, a member that holds far out is left for the final proof to test.
+        """
+        family = self.family
+        far = list(rungs(family, size(self.base), self.direction))
+        same_sign = [each for each in far if size(each) * size(self.base) > 0] or far
+        suspects = family.survey(same_sign[-1])
+        thorough = thorough or len(family.members) <= _SMALL_FAMILY
+        safe = self.narrow(_COARSE)
+        for member in range(len(family.members)) if thorough else suspects:
             for _ in range(_OVERTURNS):  # a member may fail in several ranges
-                if safe is None:
-                    far = list(rungs(family, size(self.base), self.direction))
-                    trials = [far[3], far[-1]]
-                elif safe == size(self.base):
-                    break
-                else:
-                    trials = [number(safe)]
-                if not (
-                    any(family.glance(member, value) for value in trials)
-                    or family.probe_range(member, self._bounds(safe))
-                ):
+                if safe == size(self.base):
+                    return
+                trials = [far[len(far) // 4], far[-1]] if safe is None else [number(safe)]
+                failed = any(family.glance(member, value) for value in trials)
+                if not (failed or (thorough and family.probe_range(member, self._bounds(safe)))):
                     break
                 safe = self.narrow(_COARSE)
 

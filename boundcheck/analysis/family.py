@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,6 +14,7 @@ from boundcheck.analysis.values import size
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.verdicts import Evidence, Refuted, Undefined, Unknown
 from boundcheck.logic.domains import defined
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import FALSE, Op, Sort, Term, join, make, number, substitute
 from boundcheck.run.pool import Crew
@@ -44,6 +46,13 @@ def map_terms(obligation: Obligation, change: Callable[[Term], Term]) -> Obligat
     return replace(obligation, goal=goal, defines=None if defines is None else change(defines))
 
 
+def _is_premise(goal: Goal) -> bool:
+    """As is usual for what a `use` requires. No value can refute such a claim."""
+    return set(conjuncts(goal.claim)) <= {
+        part for each in goal.premises for part in conjuncts(each)
+    }
+
+
 class Family:
     """`members` mention `parameter`, which none declares. `effort` is in seconds for one probe."""
 
@@ -54,12 +63,15 @@ class Family:
         crew: Crew,
         effort: float,
         deadline: float = inf,
+        jobs: int = 1,
     ) -> None:
         self.parameter, self.members, self.effort = parameter, members, effort
         self.failures: list[Failure] = []
-        self._crew, self._deadline = crew, deadline
+        self._crew, self._deadline, self._jobs = crew, deadline, jobs
         self._held: dict[tuple[int, Term], float] = {}  # the effort that found no witness
-        self._empty: set[Term] = set()
+        # The effort that found no point to meet some premises, at some value.
+        self._pointless: dict[tuple[tuple[Term, ...], Term], float] = {}
+        self._obvious = [_is_premise(each.goal) for each in members]
 
     @property
     def integer(self) -> bool:
@@ -70,15 +82,17 @@ class Family:
 
     def probe(self, member: int, value: Term, share: float = 1) -> Failure | None:
         seconds = share * self.effort
-        if self._held.get((member, value), -1) >= seconds:
+        premises = self.members[member].goal.premises, value
+        tried = max(self._held.get((member, value), -1), self._pointless.get(premises, -1))
+        if self._obvious[member] or tried >= seconds:
             return None
         guesses = [each.evidence.point for each in self.failures if each.member == member]
         evidence = self._refute(self.at(member, value), seconds, guesses[: -_GUESSES - 1 : -1])
         if isinstance(evidence, Refuted | Undefined):
             return self._record(Failure(member, value, evidence))
         self._held[member, value] = seconds
-        if isinstance(evidence, Unknown) and evidence.lacks_point and share >= 1:
-            self._empty.add(value)
+        if isinstance(evidence, Unknown) and evidence.lacks_point:
+            self._pointless[premises] = seconds
         return None
 
     def search(self, member: int, value: Term) -> Failure | None:
@@ -94,12 +108,22 @@ class Family:
     def survives(self, value: Term) -> bool:
         """Whether no member is seen to fail, and those that have failed elsewhere can apply."""
         suspects = dict.fromkeys(each.member for each in reversed(self.failures))
-        if any(self.probe(member, value) for member in suspects) or value in self._empty:
-            return False
-        return not any(self.glance(member, value) for member in range(len(self.members)))
+        for member in suspects:
+            premises = self.members[member].goal.premises, value
+            if self.probe(member, value) or self._pointless.get(premises, 0) >= self.effort:
+                return False
+        return not self.survey(value)
+
+    def survey(self, value: Term) -> list[int]:
+        """The members that fail at a glance."""
+        with ThreadPoolExecutor(self._jobs) as pool:
+            found = pool.map(lambda member: self.glance(member, value), range(len(self.members)))
+            return [failure.member for failure in found if failure is not None]
 
     def probe_range(self, member: int, bounds: Sequence[Term]) -> Failure | None:
         """A failure at any value that meets `bounds`, so that nothing need be monotone."""
+        if self._obvious[member]:
+            return None
         obligation = self.members[member]
         goal = obligation.goal
         variables, premises = (*goal.variables, self.parameter), (*goal.premises, *bounds)

@@ -131,7 +131,11 @@ class _Search:
         self._dependents = dependents_of(name, parameter, written, owner.sources, owner.overrides)
         self._places = [place_of(each.step) for each in self._dependents]
         self._family = Family(
-            parameter, [each.obligation for each in self._dependents], crew, _EFFORT
+            parameter,
+            [each.obligation for each in self._dependents],
+            crew,
+            _EFFORT,
+            jobs=owner.settings.workers,
         )
         self._unproved: dict[Place, Step] = {}
         self._verdicts: dict[tuple[Term, bool], bool] = {}
@@ -139,9 +143,7 @@ class _Search:
     def run(self) -> BestValue:
         best = BestValue(self._name, self._current, len(set(self._places)))
         family, base = self._family, self._current
-        for member in range(len(family.members)):
-            if family.glance(member, base):
-                break
+        family.survey(base)
         for _ in range(_RESTARTS):
             if self._failure_at(base):
                 if (survivor := find_survivor(family, self._current)) is None:
@@ -173,9 +175,9 @@ class _Search:
         for side in sides:
             side.explore()
         if not any(side.nearest for side in sides):
-            self._family.effort *= 4
+            self._family.effort *= 2
             for side in sides:
-                side.explore()
+                side.explore(thorough=True)
         side, other = sorted(sides, key=self._rank)
         if (bracket := self._settle(side)) is None:
             return replace(best, value=base if self._proves(base, patient=True) else None)
