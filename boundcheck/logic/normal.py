@@ -197,6 +197,8 @@ class Normaliser(ABC):
     def _magnitudes(self, poly: Poly) -> Product:
         """A nonnegative `poly` as a product of nonnegative factors."""
         positive, (coefficient, rest) = self.undecided_part(poly)
+        if coefficient < 0 and not rest:  # the facts clash; a root of -1 would not read back
+            return Product(fmpq(1), {group(poly): 1})
         powers = dict(positive)
         unsigned = [base for base in rest if not self.range(base.poly).nonnegative]
         if coefficient < 0 or any(rest[base] % 2 for base in unsigned):
