@@ -1,6 +1,6 @@
 """Random terms and goals, with most claims true or nearly true."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Final
@@ -95,11 +95,22 @@ def random_premises(rng: Random, names: Sequence[Term], anchor: Point) -> list[T
 
 def random_goal(rng: Random) -> Goal:
     names = rng.sample(VARIABLES, rng.choice([1, 1, 2, 2, 3]))
-    premises = random_premises(rng, names, random_point(rng, names))
+    anchor = random_point(rng, names)
+    premises = random_premises(rng, names, anchor)
+
+    def defined_at_anchor(draw: Callable[[], Term]) -> Term:
+        """Usually so, or the claim's domain would often contradict the premises."""
+        for _ in range(4):
+            if truth(defined(term := draw()), anchor) is not False:
+                break
+        return term
+
     if rng.random() < 0.55:
-        claim = _instance_of_law(rng, names)
+        law = rng.choice(laws())
+        claim = defined_at_anchor(lambda: _instance_of(rng, law, names))
     else:
-        left, right = (random_term(rng, names, rng.randint(low, 3)) for low in (1, 0))
+        left = defined_at_anchor(lambda: random_term(rng, names, rng.randint(1, 3)))
+        right = defined_at_anchor(lambda: random_term(rng, names, rng.randint(0, 3)))
         points = points_for(rng, Goal(tuple(names), tuple(premises), left <= right), 12)
         claim = rng.choice(list(_likely_comparisons(rng, left, right, points)))
     if rng.random() < 0.7:
@@ -107,8 +118,7 @@ def random_goal(rng: Random) -> Goal:
     return Goal(tuple(variables_of(*names, claim)), tuple(premises), claim)
 
 
-def _instance_of_law(rng: Random, names: Sequence[Term]) -> Term:
-    law = rng.choice(laws())
+def _instance_of(rng: Random, law: Term, names: Sequence[Term]) -> Term:
     values = {
         letter: _random_integer(rng, names)
         if letter.name in "mn"

@@ -38,6 +38,7 @@ binom(n, m) = binom(n, n - m); a < b implies 1/b < 1/a; a <= b implies a^2 <= b^
 a <= b implies a*c <= b*c; a <= b implies a^c <= b^c; b <= c implies a^b <= a^c
 a < b implies ln(a) < ln(b); a*b = a*c implies b = c; a^2 = b^2 implies a = b
 a < b implies floor(a) < floor(b); a*b > 0 implies a > 0; a = 0 or b/a*a = b
+0*ln(a) = 0; ln(a) - ln(a) = 0; abs(1/a) >= 0; sqrt(a) < sqrt(a) + 1; exp(a^b) > 0
 """
 
 

@@ -35,6 +35,8 @@ _PAPER: Final = r"""\documentclass{article}
 \newcommand{\eps}{\varepsilon}
 \begin{document}
 \begin{lemma}\label{first}
+% boundcheck: real $\eps$
+% boundcheck: assume $0 < \eps \le 1$
 Let $0 < \eps \le 1$. % a comment
 \begin{align*}
   \ln(1 + \eps) &\le \eps \\

@@ -112,7 +112,9 @@ class Hunt:
                 self._expect_true(rng, other, _POINTS // 3)
 
     def _expect_true(self, rng: Random, goal: Goal, count: int = _POINTS) -> None:
-        for point in points_for(rng, goal, count):
+        points = points_for(rng, goal, count)
+        self.counts["proofs with no point to test"] += not points
+        for point in points:
             verdict = truth(goal.claim, point)
             if verdict is False:
                 raise WrongVerdict(f"proved, but it fails at {_describe_point(point)}")

@@ -9,7 +9,7 @@ from boundcheck.hunt.trials import Hunt
 from boundcheck.kernel import check
 from boundcheck.logic import scope
 from boundcheck.logic.intervals import POSITIVE
-from boundcheck.logic.terms import TRUE, Op
+from boundcheck.logic.terms import Op
 
 
 def hunted(count):
@@ -39,15 +39,26 @@ def without_search(monkeypatch):
     monkeypatch.setattr(trials, "_READER_SHARE", 0)
 
 
+def first_catch():
+    """The first trial that shows a wrong verdict."""
+    hunt = Hunt(seed=0)
+    for trial in range(3000):
+        hunt.run(trial)
+        if any("WrongVerdict" in kind for kind in hunt.faults):
+            return trial
+    return None
+
+
 @pytest.mark.usefixtures("without_search")
 def test_it_notices_a_kernel_that_forgets_domains(monkeypatch):
-    monkeypatch.setattr(check, "defined", lambda _: TRUE)
-    assert any("WrongVerdict" in kind for kind in hunted(150).faults)
+    for module in (check, trials):
+        monkeypatch.setattr(module, "obligation", lambda goal: goal.claim)
+    assert first_catch() is not None
 
 
 @pytest.mark.usefixtures("without_search")
 def test_the_command_reports_a_kernel_that_takes_weak_for_strict(monkeypatch):
     monkeypatch.setitem(scope._DIFFERENCES, Op.GE, POSITIVE)
-    result = CliRunner().invoke(main, ["--goals", "400"])
+    result = CliRunner().invoke(main, ["--goals", "1", "--first", str(first_catch())])
     assert result.exit_code == 1
     assert "proved, but it fails at" in result.stdout

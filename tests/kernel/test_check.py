@@ -32,7 +32,16 @@ from boundcheck.language import read_formula
 from boundcheck.logic.domains import defined
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
-from boundcheck.logic.terms import FALSE, TRUE, Op, Sort, apply, make, substitute, variable
+from boundcheck.logic.terms import (
+    FALSE,
+    TRUE,
+    Op,
+    Sort,
+    apply,
+    make,
+    substitute,
+    variable,
+)
 
 x, y = variable("x"), variable("y")
 n = variable("n", Sort.INT)

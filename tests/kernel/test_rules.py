@@ -212,7 +212,7 @@ def test_the_checker_accepts_an_instance_and_no_near_miss(name):
         Rule(negate(conclusion), name, arguments, proofs),
         Rule(substitute(conclusion, {a: a + 1}), name, arguments, proofs),
         Rule(conclusion, name, (*arguments, a), proofs),
-        Rule(conclusion, name + "s", arguments, proofs),
+        Rule(conclusion, "no_" + name, arguments, proofs),
     ]
     for k, condition in enumerate(conditions):
         before, after = proofs[:k], proofs[k + 1 :]

@@ -136,7 +136,7 @@ def test_signs(premises, text, signs):
 
 
 @pytest.mark.parametrize(
-    "text", ["(x + 9^20000)^1400", "((x + 9^20000)^64 + 1)^20", "binom(9^20000, 5000)"]
+    "text", ["(x + 9^20000)^200", "((x + 9^20000)^64 + 1)^20", "binom(9^20000, 5000)"]
 )
 def test_huge_products_are_refused(text):
     with pytest.raises(TooLarge):
@@ -212,3 +212,9 @@ def test_taylor_forms_enclose():
 def test_a_box_of_integers_is_expanded_about_one_of_them():
     box = Box({n: Interval(fmpq(-1, 2), fmpq(1), nonzero=True)}, {})
     assert not outside(box.enclose(Scope().normal(n**3), 1), number(1), {})
+
+
+def test_a_normal_form_reads_back_even_where_the_facts_clash():
+    scope = Scope().assume(y > 0, -y >= 0)
+    poly = scope.normal(read("sqrt(-y)"))
+    assert scope.normal(written(poly)) == poly
