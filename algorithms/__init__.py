@@ -1,4 +1,4 @@
-"""Reference implementations of the bundled papers' algorithms. docs/algorithms.md describes them."""
+"""Reference implementations of the bundled papers' algorithms; see docs/algorithms.md."""
 
 from . import wang_zhou, zhang_chaudhuri
 from .formulas import Formulas

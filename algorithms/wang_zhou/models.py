@@ -19,7 +19,7 @@ from boundcheck.experiments import ExperimentError
 from ..counts import Floats, Integers, Mask, draw_counts
 
 MARGIN: Final = 0.8
-MOST_POINTS: Final = 5_000_000  # in a batch of a model that stores each point
+MOST_POINTS: Final = 1_000_000  # in a batch of a model that stores each point
 
 # Arrays over cells have the axes u, z_1 and z_2.
 _SIGNS: Final = np.array([-1, 1])
@@ -30,7 +30,7 @@ Batch: TypeAlias = NDArray[Any]  # labelled examples, likewise
 
 
 class Cells(NamedTuple):
-    """A partition of the instances, fine enough for some classifiers to be constant on each cell."""
+    """A partition of the instances, such that some classifiers are constant on each cell."""
 
     edges: Floats  # of the intervals of z
     mass: Floats
@@ -110,7 +110,7 @@ class Thresholds(Model):
         side, *intervals = np.unravel_index(flat, counts.shape)
         z = np.array([rng.uniform(cells.edges[each], cells.edges[each + 1]) for each in intervals])
         agrees = rng.random(size) < (1 + MARGIN * z.prod(axis=0) ** self.power) / 2
-        return _SIGNS[side] * np.vstack([z, np.where(agrees, 1, -1)])
+        return np.asarray(_SIGNS[side] * np.vstack([z, np.where(agrees, 1, -1)]))
 
     def fit(self, batches: Sequence[Batch], coins: Floats) -> Pair:
         *views, labels = np.hstack(batches)
@@ -130,7 +130,7 @@ def _best_threshold(xs: Floats, labels: Floats, coin: float) -> float:
 
 @dataclass(frozen=True)
 class Clusters(Model):
-    """z = 2^-j with chance in proportion to 2^-j, for j < `depth`. Any labelling is a classifier."""
+    """z = 2^-j with chance in proportion to 2^-j, for j < `depth`. H_v has every labelling."""
 
     depth: int = 48
 
@@ -144,7 +144,7 @@ class Clusters(Model):
         return 2 * self.depth
 
     def cells(self, *pairs: Pair) -> Cells:
-        z = 0.5 ** np.arange(self.depth)
+        z = np.ldexp(1.0, -np.arange(self.depth))
         mass = z / z.sum()
         return _product(z, mass, mass * z**self.power)
 

@@ -32,6 +32,8 @@ def adversarial_noise(problem: Problem, budget: float) -> Problem:
         raise ValueError(f"the budget must be in [0, 1/2], not {budget}")
     depths = _depths(problem)
     in_band = (depths - problem.weights >= budget) & (depths <= 2 * budget)
+    if budget and not in_band.any():
+        raise ValueError(f"the points are too heavy for any to fit in a band of mass {budget}")
     return _flipped(problem, in_band.astype(float))
 
 
@@ -44,7 +46,7 @@ def tsybakov_constant(problem: Problem, kappa: float) -> float:
 
 
 def _depths(problem: Problem) -> Floats:
-    """For each point, the mass of those up to it as they join the disagreement of a growing ball."""
+    """For each point, the mass up to it, in the order in which a growing ball disputes them."""
     order = np.argsort(problem.dispute_radii(), kind="stable")
     depths = np.empty(len(order))
     depths[order] = np.minimum(np.cumsum(problem.weights[order]), 1)

@@ -6,6 +6,7 @@ and an error guarantee η. It does not look at the labels.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Final, TypeAlias
 
 import numpy as np
@@ -89,7 +90,7 @@ def optimal_predictor(problem: Problem, eta: float) -> Prediction:
 def _solve(positive: Mask, weights: Floats) -> Prediction:
     """Algorithm 3 at η = 1 for a few hypotheses, with one cell for points that they treat alike."""
     first, cell_of = _cells(positive)
-    room = np.bincount(cell_of, weights)
+    room = np.asarray(np.bincount(cell_of, weights), float)
     plus, minus = _most_mass(positive[:, first], room)
     # Predicting +1 and -1 equally often costs every h the same wherever it is done. So the program
     # need only limit the total mass, not each cell's, and such hedging is spread out afterwards.
@@ -110,12 +111,12 @@ def _cells(positive: Mask) -> tuple[Integers, Integers]:
 
 def _most_mass(positive: Mask, room: Floats) -> tuple[Floats, Floats]:
     """The mass of each cell to label +1, and -1, with at most 1 against each hypothesis."""
-    import highspy
+    highspy: Any = import_module("highspy")
 
     rows, cells = positive.shape
     against = np.arange(cells) + cells * positive  # the variable that contradicts h in each cell
     indices = np.concatenate([against.ravel(), np.arange(2 * cells)])
-    program: Any = highspy.HighsLp()
+    program = highspy.HighsLp()
     program.num_col_, program.num_row_ = 2 * cells, rows + 1
     program.col_cost_ = np.full(2 * cells, -1.0)
     program.col_lower_, program.col_upper_ = np.zeros(2 * cells), np.tile(room, 2)
@@ -124,7 +125,7 @@ def _most_mass(positive: Mask, room: Floats) -> tuple[Floats, Floats]:
     program.a_matrix_.format_ = highspy.MatrixFormat.kRowwise
     program.a_matrix_.start_ = np.append(np.arange(rows + 1) * cells, len(indices))
     program.a_matrix_.index_, program.a_matrix_.value_ = indices, np.ones(len(indices))
-    solver: Any = highspy.Highs()
+    solver = highspy.Highs()
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("presolve", "off")
     solver.setOptionValue("threads", 1)

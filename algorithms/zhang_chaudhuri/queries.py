@@ -5,7 +5,6 @@ Each takes a problem whose class is V and whose marginal is Δ, and the targets 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,16 +38,15 @@ def sigma(formulas: Formulas, size: int, delta: float, vc_dimension: int) -> Any
 def adaptive_query(
     problem: Problem, eps: float, delta: float, formulas: Formulas, rng: Generator
 ) -> Answer:
-    """Algorithm 2. Repair: the first round has at least d labels, since σ is negative for small n."""
+    """Algorithm 2. Repair: the first round has at least d labels, as σ < 0 for small n."""
     require_targets(eps, delta)
     d, labels = problem.vc_dimension, 0
     enough = formulas.stop_threshold(eps)
-    rounds = count(int(formulas.first_round(d)))
+    size = 2 ** (int(formulas.first_round(d)) - 1)
     while True:
-        j = next(rounds)
-        size = sample_size(2**j)
+        size = sample_size(2 * size)  # n_j = 2^j
         labels += size
-        sigma_j = sigma(formulas, size, formulas.round_confidence(delta, j), d)
+        sigma_j = sigma(formulas, size, formulas.round_confidence(delta, size.bit_length() - 1), d)
         if sigma_j > enough:
             continue  # no sample could end this round, and the next starts afresh
         sample = problem.labelled_sample(rng, size)

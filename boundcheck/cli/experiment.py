@@ -181,7 +181,8 @@ def _evidence(checks: Sequence[Check]) -> Iterator[str]:
     if tested := [check for check in checks if check.closest]:
         worst = min(tested, key=_safety)
         which = f"worst of {len(tested)} cases, " if len(tested) > 1 else ""
-        yield f"{which}{worst.case}: failed in {worst.failures:,} of {counted(worst.trials, 'trial')}"
+        trials = counted(worst.trials, "trial")
+        yield f"{which}{worst.case}: failed in {worst.failures:,} of {trials}"
         parts = []
         if worst.interval:
             low, high = worst.interval

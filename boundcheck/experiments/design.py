@@ -53,6 +53,7 @@ class Axes:
     log_x: bool = False
     log_y: bool = False
     style: Style = Style.RANGE
+    y_range: tuple[float, float] | None = None  # values outside it are drawn at its ends
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import io
 import os
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from math import floor, log10
 from typing import IO, TYPE_CHECKING, Any, Final
 
@@ -65,6 +66,7 @@ def _look(index: int) -> dict[str, Any]:
 
 
 def _draw_panel(panel: "Panel", plot: Plot, labels: Sequence[str]) -> None:
+    plot = _clipped(plot)
     axes = plot.axes
     curves = [[(p.x, p.bound) for p in s.points if p.bound is not None] for s in plot.series]
     # Where the series agree on the bound, it is one black curve.
@@ -77,13 +79,29 @@ def _draw_panel(panel: "Panel", plot: Plot, labels: Sequence[str]) -> None:
             _draw_bound(panel, curve, look["color"])
     if shared:
         _draw_bound(panel, sorted(pooled), "black")
-    note = f" ({_RANGES[axes.style]})" if axes.style in _RANGES and _has_ranges(plot) else ""
+    notes = [_RANGES[axes.style]] if axes.style in _RANGES and _has_ranges(plot) else []
+    if axes.y_range:
+        notes.append("clipped to [{:g}, {:g}]".format(*axes.y_range))
+    y_label = textwrap.fill(axes.y_label, 42) + (f"\n({'; '.join(notes)})" if notes else "")
     panel.set_title(_plain(textwrap.fill(axes.title, 60)), fontsize=10)
     panel.set_xlabel(_plain(axes.x_label))
-    panel.set_ylabel(_plain(textwrap.fill(axes.y_label + note, 42)))
+    panel.set_ylabel(_plain(y_label))
     panel.grid(alpha=0.25)
     panel.spines[["top", "right"]].set_visible(False)
     _set_scales(panel, plot)
+
+
+def _clipped(plot: Plot) -> Plot:
+    if plot.axes.y_range is None:
+        return plot
+    bottom, top = plot.axes.y_range
+
+    def clip(point: Point) -> Point:
+        y, low, high = (min(max(each, bottom), top) for each in (point.y, point.low, point.high))
+        return replace(point, y=y, low=low, high=high)
+
+    series = (replace(each, points=tuple(map(clip, each.points))) for each in plot.series)
+    return replace(plot, series=tuple(series))
 
 
 def _draw_points(
@@ -122,8 +140,15 @@ def _set_scales(panel: "Panel", plot: Plot) -> None:
 
 def _set_logarithmic(panel: "Panel", name: str, values: Sequence[float]) -> None:
     """A logarithmic axis, with a linear stretch for zero if a value would otherwise be lost."""
+    from matplotlib.ticker import LogLocator, NullFormatter
+
     if min(values) > 0:
         panel.set(**{f"{name}scale": "log"})
+        if 4 <= max(values) / min(values) < 100:  # matplotlib's own labels would collide
+            axis = panel.xaxis if name == "x" else panel.yaxis
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
     elif sizes := [log10(abs(value)) for value in values if value]:
         top = max(sizes)
         bottom = floor(max(min(sizes), top - 40))
@@ -148,7 +173,7 @@ def _legend(plots: Sequence[Plot], labels: Sequence[str]) -> list[Any]:
     if any(point.bound is not None for point in points):
         handles.append(Line2D([], [], color="black", linestyle="--", label="bound"))
     if not all(point.met for point in points):
-        hollow = _look(0) | {"color": "black", "markerfacecolor": "white"}
+        hollow: dict[str, Any] = _look(0) | {"color": "black", "markerfacecolor": "white"}
         handles.append(Line2D([], [], label="hollow: hypotheses not met", **hollow))
     return handles
 

@@ -28,7 +28,12 @@ class ExperimentResult:
 
     @property
     def heading(self) -> str:
-        return self.title if self.fault is None else f"{self.title}. Negative control: {self.fault}"
+        """The title, and whatever makes this run differ from the claim as stated."""
+        changes = [f"{name} = {value}" for name, value in self.set.items()]
+        if self.scale != 1:
+            changes.append(f"scale {self.scale:g}")
+        control = "" if self.fault is None else f". Negative control: {self.fault}"
+        return self.title + control + (f" ({', '.join(changes)})" if changes else "")
 
     @property
     def exit_status(self) -> int:

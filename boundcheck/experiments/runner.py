@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MOST_TRIALS: Final = 100_000  # of a case; every measurement is kept until the case is judged
 _MOST_JOBS: Final = 8  # by default
-_BATCHES: Final = 4  # for each job and case
+_BATCHES: Final = 4  # for each job, at least; each costs a copy of the definitions
 
 
 def find(names: Sequence[str]) -> list[Experiment]:
@@ -113,9 +113,8 @@ def _measure(
     from joblib import Parallel, cpu_count, delayed
 
     jobs = jobs or min(cpu_count(), _MOST_JOBS)
-    batches = [
-        (case, indices) for case in cases for indices in _split(case.trials, jobs * _BATCHES)
-    ]
+    parts = math.ceil(jobs * _BATCHES / len(cases))
+    batches = [(case, indices) for case in cases for indices in _split(case.trials, parts)]
     finished = Parallel(n_jobs=jobs, return_as="generator")(
         delayed(_run_batch)(name, case, indices, paper, scale, seed) for case, indices in batches
     )
@@ -148,3 +147,6 @@ def _run_batch(
             return [list(case.measure(Trial(rng, paper, scale))) for rng in rngs]
         except ExperimentError as error:
             raise ExperimentError(f"{name}, {case.label}: {error}") from None
+        except Exception as error:
+            message = f"{name}, {case.label}: a trial raised {type(error).__name__}: {error}"
+            raise ExperimentError(message) from error

@@ -12,12 +12,10 @@ from ...formulas import Formulas
 from ..learners import table_1
 from ..measures import change, standing
 from ..models import MARGIN, Batch, Clusters, Model, Pair
-from .settings import ALPHA, BATCH, DELTA, MODELS, PAPER
+from .settings import ALPHA, BATCH, DELTA, MODELS, PAPER, prescribed_rounds
 
 _ROUNDS: Final = 12
-_LARGEST_ALPHA: Final = (
-    1000  # stands for any larger α, even infinite; a pair meets every smaller one
-)
+_LARGEST_ALPHA: Final = 10**6  # stands for any larger α; a pair meets every smaller one too
 _PAC_CONSTANT: Final = 1  # the C of Lemma 1, to which the paper gives no value
 _DEGRADED: Final = "non-degradation fails"
 
@@ -30,14 +28,25 @@ _POTENTIAL: Final = Claim(
 _THEOREM_1: Final = Claim("Theorem 1", "h+ or h− has excess risk at most ε", delta=DELTA)
 
 _by_alpha = partial(
-    Axes, x_label="α of the round, at most 1000", log_x=True, log_y=True, style=Style.SCATTER
+    Axes,
+    x_label="α of the round, at most 10^6",
+    log_x=True,
+    log_y=True,
+    style=Style.SCATTER,
+    y_range=(1e-3, 10),
 )
 _LESSER: Final = _by_alpha("Against (5α + 8)/(6α + 8)", y_label="lesser ratio of d_Δ, h+ or h−")
 _SUM: Final = _by_alpha("Against (α + 8)/(4α + 8)", y_label="ratio of the sum of the two")
 _ERROR: Final = Axes("Total error of the views", "round", "sum of d_Δ", log_y=True)
-_ON_CONTENTION: Final = Axes("Error on the last contention set", "round", "of the worse view")
+_ON_CONTENTION: Final = Axes(
+    "Error on the last contention set", "round", "share that the worse view gets wrong"
+)
 _EXCESS: Final = Axes(
-    "Excess risk after s rounds", "target ε", "of the better of h+ and h−", log_x=True, log_y=True
+    "Excess risk after s rounds",
+    "target ε",
+    "excess risk of the better of h+ and h−",
+    log_x=True,
+    log_y=True,
 )
 
 
@@ -74,7 +83,7 @@ def _measure_rounds(
 def _measure_theorem(model: Model, eps: float, trial: Trial) -> Iterator[Measurement]:
     """Table 1 with the prescribed s and m_i. Bounded noise has k = 1 and C_1 = MARGIN."""
     formulas = Formulas.of(trial)
-    s = int(formulas.rounds(ALPHA, eps))
+    s = prescribed_rounds(formulas, eps)
     batch = formulas.size("batch_size", 1, _PAC_CONSTANT, MARGIN, model.vc_dimension, s, DELTA)
     unmet = ""
     for before, after in pairwise(islice(table_1(model, batch, trial.rng), s + 1)):

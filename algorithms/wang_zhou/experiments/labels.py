@@ -14,16 +14,16 @@ from ...formulas import Formulas
 from ..learners import Round, learn_passively, table_1, table_2
 from ..measures import standing
 from ..models import Model
-from .settings import ALPHA, BATCH, MODELS, PAPER
+from .settings import ALPHA, BATCH, MODELS, PAPER, prescribed_rounds
 
 Table: TypeAlias = Callable[[Model, int, Generator], Iterator[Round]]
 
-_TARGETS: Final = (0.1, 0.07, 0.05, 0.035, 0.025)  # at 0.007, Table 2 would overflow 64 bits
+_TARGETS: Final = (0.1, 0.07, 0.05, 0.035, 0.025)  # near 0.007, Table 2 would overflow 64 bits
 
 _COUNT: Final = Claim("Theorem 6", "Table 2 uses at most (2^(s+1) − 1)m labels")
 _GROWTH: Final = Claim(
-    "Theorem 6's rate",
-    "it uses at least m(8ε)^−κ, where κ = 2 ln 2/ln(1/C_2) and not 1",
+    "Corrected rate",
+    "it uses at least m/(8ε)^κ, where κ = 2 ln 2/ln(1/C_2), and so not Õ(1/ε)",
     at_least=True,
 )
 
@@ -39,13 +39,14 @@ _BY_TARGET: Final = Axes(
 
 def _measure_growth(table: Table, trial: Trial) -> Iterator[Measurement]:
     formulas, model = Formulas.of(trial), MODELS["clusters, unbounded noise"]
-    batch, last_rounds = sample_size(trial.scale * BATCH), formulas.rounds(ALPHA, _TARGETS)
-    rounds = list(islice(table(model, batch, trial.rng), int(last_rounds.max()) + 1))
+    batch = sample_size(trial.scale * BATCH)
+    last_rounds = [prescribed_rounds(formulas, eps) for eps in _TARGETS]
+    rounds = list(islice(table(model, batch, trial.rng), max(last_rounds) + 1))
     for s, each in enumerate(rounds):
         yield Measurement(_BY_ROUND, s, each.labels, formulas.table2_labels(batch, s), _COUNT)
     for eps, s in zip(_TARGETS, last_rounds, strict=True):
         least = batch * (trial.paper.constant("pair_error") / eps) ** formulas.label_exponent(ALPHA)
-        yield Measurement(_BY_TARGET, 1 / eps, rounds[int(s)].labels, least, _GROWTH)
+        yield Measurement(_BY_TARGET, 1 / eps, rounds[s].labels, least, _GROWTH)
 
 
 def _measure_risk(table: Table, rounds: int, trial: Trial) -> Iterator[Measurement]:
@@ -66,6 +67,10 @@ def _measure_risk(table: Table, rounds: int, trial: Trial) -> Iterator[Measureme
             previous = each.labels
 
 
+def _double_batches(model: Model, batch: int, rng: Generator) -> Iterator[Round]:
+    return table_2(model, 2 * batch, rng)
+
+
 def _passive(model: Model, batch: int, rng: Generator) -> Iterator[Round]:
     """Independent runs, of the sizes of Table 2's rounds."""
     return (learn_passively(model, (2 ** (s + 1) - 1) * batch, rng) for s in count())
@@ -82,7 +87,10 @@ LABELS: Final = Experiment(
         Case("passive", partial(_measure_risk, _passive, 6), 25),
     ],
     Control(
-        "no labels are drawn outside the contention set",
-        [Case("Table 2 without them", partial(_measure_growth, table_1), 2)],
+        "Table 2 draws nothing outside the contention set, or twice too much",
+        [
+            Case("nothing outside", partial(_measure_growth, table_1), 2),
+            Case("twice too much", partial(_measure_growth, _double_batches), 2),
+        ],
     ),
 )

@@ -44,8 +44,9 @@ _RIVALS: Final[dict[Axes, Predictor]] = {
 
 _by_radius = partial(Axes, x_label="radius r", log_x=True, log_y=True)
 _LOG_CONCAVE: Final = _by_radius("Lemma 14, at η = r/4", y_label="φ(r, η)")
-_THETA: Final = _by_radius("φ against r θ(r), at η = r/4", y_label="φ(r, η)")
-_FLOOR: Final = _by_radius("Lemma 17, a lower bound, at η = r/4", y_label="φ(r, η)")
+_by_bound = partial(Axes, y_label="φ(r, η)", style=Style.SCATTER)
+_THETA: Final = _by_bound("Section A, at η = r/4", "r θ(r)")
+_FLOOR: Final = _by_bound("Lemma 17, a lower bound, at η = r/4", "diameter of the ball − 2η")
 _SLOPE: Final = _by_radius("Lemma 18, a lower bound, at λ = η/2", y_label="φ(r, η − λ) − φ(r, η)")
 
 
@@ -53,8 +54,8 @@ def _measure_predictor(name: str, predictor: Predictor, trial: Trial) -> Iterato
     """V is the version space of a few labels, and U is a sample of 60 points."""
     clean, noisy = problem_of(name), problem_of(f"{name}, bounded noise")
     eta = trial.rng.choice([0.003, 0.01, 0.03])
-    version_space = consistent_query(clean, trial.rng.integers(1, 12), trial.rng).kept
-    pool = noisy.within(version_space).unlabelled_sample(trial.rng, 60)
+    version_space = consistent_query(clean, int(trial.rng.integers(1, 12)), trial.rng).kept
+    pool = noisy.within(version_space).labelled_sample(trial.rng, 60)
     seen = pool.weights > 0
     pool = Problem(
         pool.positive[:, seen], pool.weights[seen], pool.posterior[seen], pool.vc_dimension
@@ -67,9 +68,8 @@ def _measure_predictor(name: str, predictor: Predictor, trial: Trial) -> Iterato
     yield Measurement(_AGAINST_LABELS, bound, prediction.error(pool), bound, _THEOREM_1)
     for axes, rival in _RIVALS.items():
         theirs = rival(pool, eta)
-        unmet = "the rival breaks its guarantee" * bool(
-            theirs.disagreements(pool).max() > eta + SOLVER_ERROR
-        )
+        keeps_guarantee = theirs.disagreements(pool).max() <= eta + SOLVER_ERROR
+        unmet = "" if keeps_guarantee else "the rival breaks its guarantee"
         bound = theirs.abstention(pool)
         yield Measurement(axes, bound, prediction.abstention(pool), bound, _THEOREM_2, unmet)
 
@@ -91,16 +91,20 @@ def _measure_coefficients(
             bound = formulas.gaussian_abstention(radius, eta)
             yield Measurement(_LOG_CONCAVE, radius, phi, bound, _LEMMA_14, unmet)
         bound = radius * disagreement_coefficient(problem, radius)
-        yield Measurement(_THETA, radius, phi, bound, _SECTION_A)
+        yield Measurement(_THETA, bound, phi, bound, _SECTION_A)
         unmet = "" if diameter >= 2 * eta else "no two hypotheses are 2η apart"
         floor = max(formulas.abstention_floor(diameter, eta), 0)
-        yield Measurement(_FLOOR, radius, phi, floor, _LEMMA_17, unmet)
+        yield Measurement(_FLOOR, floor, phi, floor, _LEMMA_17, unmet)
         unmet = "" if diameter >= 2 * eta - step else "no two hypotheses are 2η − λ apart"
         yield Measurement(_SLOPE, radius, tighter - phi, step, _LEMMA_18, unmet)
 
 
 def _careless_predictor(problem: Problem, eta: float) -> Prediction:
     return optimal_predictor(problem, 2 * eta)
+
+
+def _silent_predictor(problem: Problem, eta: float) -> Prediction:
+    return Prediction(np.zeros_like(problem.weights), np.zeros_like(problem.weights))
 
 
 PREDICTOR: Final = Experiment(
@@ -136,10 +140,10 @@ COEFFICIENTS: Final = Experiment(
         )
     ],
     Control(
-        "programs that double η, or ignore it",
+        "programs that double η, or never predict",
         [
             Case("η doubled", partial(_measure_coefficients, "thresholds", _careless_predictor), 1),
-            Case("η ignored", partial(_measure_coefficients, _WIDE, disagreement_predictor), 1),
+            Case("never predicts", partial(_measure_coefficients, _WIDE, _silent_predictor), 1),
         ],
     ),
 )

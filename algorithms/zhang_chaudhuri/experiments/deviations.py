@@ -105,7 +105,7 @@ LABELLED: Final = Experiment(
         for setting in _SETTINGS
         for power in (2, 4, 6, 9, 12)
     ],
-    Control("the deviation constants are 10,000 times too small", scale=1e-4),
+    Control("the deviation bounds are too small", scale=1e-4),
 )
 
 UNLABELLED: Final = Experiment(
@@ -117,5 +117,5 @@ UNLABELLED: Final = Experiment(
         for setting in ("thresholds, bounded noise", "Gaussian halfspaces, Tsybakov noise")
         for eps in (0.5, 0.1, 0.02, 0.004)
     ],
-    Control("n_k is 10^10 times too small", scale=1e-10),
+    Control("n_k is too small", scale=1e-10),
 )

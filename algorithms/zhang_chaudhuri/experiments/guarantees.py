@@ -14,16 +14,14 @@ from ..queries import Query, adaptive_query, nonadaptive_query
 from .settings import DELTA, PAPER, ROUNDING, problem_of
 
 _LEMMA_1: Final = Claim("Lemma 1", "h* is in every V_k")
-_LEMMA_2: Final = Claim("Lemma 2", "h* is in every V_k", delta=DELTA, tolerance=ROUNDING)
+_LEMMA_2: Final = Claim("Lemma 2", "h* is in every V_k", delta=DELTA)
 _LEMMA_3: Final = Claim("Lemma 3", "every h in V_k has error at most ε_k", delta=DELTA)
 _LEMMA_6: Final = Claim("Lemma 6", "every h in V_k has excess error at most ε_k", delta=DELTA)
 THEOREM_3: Final = Claim("Theorem 3", "the output has excess error at most ε", delta=DELTA)
 
 _by_epoch = partial(Axes, x_label="epoch k", log_y=True)
 _WORST: Final = _by_epoch("The worst hypothesis left", y_label="largest excess error in V_k")
-_BEST: Final = _by_epoch(
-    "The best hypothesis left", y_label="least excess error in V_k", log_y=False
-)
+_BEST: Final = Axes("Best hypotheses lost", "epoch k", "minimisers of the error outside V_k")
 _ABSTENTION: Final = _by_epoch("Abstention", y_label="φ_k")
 _LABELS: Final = _by_epoch("Labels", y_label="m_k")
 
@@ -40,7 +38,7 @@ def _measure_epochs(
     query: Query = adaptive_query,
     oracle_shift: int = 0,
 ) -> Iterator[Measurement]:
-    """An `oracle_shift` is a planted fault: the labels come from the hypothesis that many rows on."""
+    """`oracle_shift` plants a fault: the labels are those of the hypothesis that many rows on."""
     problem = seen = problem_of(setting)
     realizable = problem.best_error == 0
     if oracle_shift:
@@ -56,11 +54,12 @@ def _measure_epochs(
         query=query,
     )
     keeps_best, shrinks = (_LEMMA_1, _LEMMA_3) if realizable else (_LEMMA_2, _LEMMA_6)
+    minimisers = (problem.excess <= ROUNDING).sum()
     stages = [*((epoch.eps, epoch.candidates) for epoch in run.epochs), (eps, run.survivors)]
     for k, (eps_k, candidates) in enumerate(stages, 1):
         excess = problem.excess[candidates]
         yield Measurement(_WORST, k, excess.max(), eps_k, shrinks)
-        yield Measurement(_BEST, k, excess.min(), 0, keeps_best)
+        yield Measurement(_BEST, k, minimisers - (excess <= ROUNDING).sum(), 0, keeps_best)
     for k, epoch in enumerate(run.epochs, 1):
         yield Measurement(_ABSTENTION, k, epoch.abstention if epoch.abstention > ROUNDING else 0)
         yield Measurement(_LABELS, k, epoch.labels)
@@ -121,7 +120,7 @@ AGNOSTIC: Final = Experiment(
             "uniform halfspaces, adversarial noise",
         )
     ],
-    Control("σ and n_k are 10^5 times too small", scale=1e-5),
+    Control("σ and n_k are too small", scale=1e-5),
 )
 
 SCALE: Final = Experiment(
@@ -142,5 +141,5 @@ REAL_DATA: Final = Experiment(
         Case("Algorithm 1 with Algorithm 4", partial(_on_real_data, query=nonadaptive_query), 15),
         Case("disagreement-based", partial(_on_real_data, predictor=disagreement_predictor), 15),
     ],
-    Control("the constants are 10^6 times too small", scale=1e-6),
+    Control("σ and the samples are too small", scale=1e-7),
 )

@@ -80,7 +80,7 @@ _LEARNERS: Final[dict[str, Callable[..., Run]]] = {
 
 BOUNDS: Final = Experiment(
     "zc-label-bounds",
-    "Theorems 4 and 5: labels against the bounds, with the proved constants",
+    "Theorems 4 and 5: labels against the bounds, with explicit constants",
     PAPER,
     [
         Case(f"{setting}, ε = {eps:g}", partial(_measure_bounds, setting, eps), 8, setting)
@@ -93,7 +93,7 @@ BOUNDS: Final = Experiment(
         )
         for eps in (0.1, 0.01, 0.001)
     ],
-    Control("c_3 = 200, c_4 = 1000 and c_2 = 0.1", set={"c_3": 200, "c_4": 1000, "c_2": 0.1}),
+    Control("the bounds have smaller constants", set={"c_3": 200, "c_4": 1000, "c_2": 0.1}),
 )
 
 LEARNERS: Final = Experiment(
@@ -116,5 +116,5 @@ LEARNERS: Final = Experiment(
         if "noise" in setting or "Algorithm 4" not in name  # which only the agnostic case calls
         for eps in (0.1, 0.01, 0.001)
     ],
-    Control("the constants are 10^6 times too small", scale=1e-6),
+    Control("σ and the samples are too small", scale=1e-6),
 )

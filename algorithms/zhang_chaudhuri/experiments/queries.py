@@ -73,7 +73,7 @@ QUERIES: Final = Experiment(
         for eps in (0.25, 0.05, 0.01, 0.002)
     ],
     Control(
-        "samples 10^5 times too small, and c_1 = c_2 = 0.001",
+        "the samples and their bounds are too small",
         scale=1e-5,
         set={"c_1": 0.001, "c_2": 0.001},
     ),

@@ -16,10 +16,11 @@ SOLVER_ERROR: Final = 1e-7  # in the value of a linear program
 
 
 def _breast_cancer() -> Problem:
-    """The Wisconsin diagnostic data of Wolberg, Street and Mangasarian, as scikit-learn ships it."""
+    """The Wisconsin diagnostic data of Wolberg, Street and Mangasarian, from scikit-learn."""
     from sklearn.datasets import load_breast_cancer
 
-    return stumps(*load_breast_cancer(return_X_y=True), cuts=9)
+    features, labels = load_breast_cancer(return_X_y=True)
+    return stumps(features, labels, cuts=9)
 
 
 _CLASSES: Final[dict[str, Callable[[], Problem]]] = {
@@ -37,7 +38,7 @@ _NOISES: Final[dict[str, Callable[[Problem], Problem]]] = {
     "": lambda problem: problem,
     "bounded noise": lambda problem: bounded_noise(problem, 0.2),
     "Tsybakov noise": lambda problem: tsybakov_noise(problem, KAPPA),
-    "adversarial noise": lambda problem: adversarial_noise(problem, 0.07),
+    "adversarial noise": lambda problem: adversarial_noise(problem, 1 / 8),
 }
 
 
