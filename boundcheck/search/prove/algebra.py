@@ -16,6 +16,7 @@ from boundcheck.logic.polynomials import (
     Exponent,
     Monomial,
     Poly,
+    fraction,
     lift,
     monomial,
     nested_atoms,
@@ -154,6 +155,11 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     if whole <= high:
         return Fraction(whole)
     return whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
+
+
+def simplest_above(value: fmpq) -> fmpq:
+    """A simple rational that is a little more than a positive value."""
+    return rational(simplest_between(fraction(value), fraction(value) * Fraction(1001, 1000)))
 
 
 def simplest_near(value: float, tolerance: float) -> fmpq:

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 from boundcheck.kernel.check import suppositions
 from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, Suppose
 from boundcheck.kernel.rules import RULES
+from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import cleared, primitive
 from boundcheck.logic.formulas import disjuncts, negate
+from boundcheck.logic.hints import Induction
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
@@ -36,6 +38,11 @@ class Task(Evident):
     @cached_property
     def poly(self) -> Poly:
         return lift(-1) if self.claim is FALSE else self.context.scope.difference(self.claim)
+
+    @property
+    def is_structured(self) -> bool:
+        """Whether the claim or a fact has more in it than numbers, so that samples mislead."""
+        return not (is_scalar(self.claim) and all(map(is_scalar, self.context.scope.facts)))
 
     @property
     def strict(self) -> bool:
@@ -86,7 +93,12 @@ class Task(Evident):
         if not self.is_inequality or not self.context.is_sampled:
             return False
         self.context.sampler.sharpen(self.poly, rounds)
-        return not self.context.values(self.poly).nonnegative
+        return self.fails_at_a_sample()
+
+    def fails_at_a_sample(self) -> bool:
+        values = self.context.values(self.poly)
+        exactly_zero = self.strict and bool(((values.value == 0) & (values.error == 0)).any())
+        return exactly_zero or not values.nonnegative
 
     @property
     def key(self) -> object:
@@ -109,14 +121,19 @@ class Task(Evident):
             return self.context.have(lemmas, self.claim, lambda task: task.split(condition))
         return self.cases(self.context.rule("either", condition))
 
-    def cases(self, disjunction: Proof, spent: Collection[Term | Poly] = ()) -> Proof:
+    def cases(
+        self,
+        disjunction: Proof,
+        spent: Collection[Term | Poly] = (),
+        then: Callable[[Task], Proof] = lambda task: task,
+    ) -> Proof:
         opposites = {case: negate(case) for case in disjuncts(disjunction.claim)}
         excluded = {c: Evident(o) for c, o in opposites.items() if self.context.scope.evident(o)}
 
         def branch(case: Term) -> Proof:
             if case in excluded:
                 return Absurd(self.claim, excluded[case])
-            return self.context.assume(case, spent=spent).task(self.claim)
+            return then(self.context.assume(case, spent=spent).task(self.claim))
 
         return Cases(self.claim, disjunction, tuple(map(branch, opposites)))
 
@@ -148,10 +165,14 @@ class Context:
         *,
         implied: bool = False,
         spent: Collection[Term | Poly] = (),
+        assumed: tuple[Term, ...] = (),
+        seed: int = 0,
     ) -> None:
+        self._assumed, self._seed = assumed, parent._seed if parent else seed
         self._build, self.parent = build, parent
         self._implied = implied  # whether the parent's points all meet this context's facts
         self._serial: Iterator[int] = parent._serial if parent else count(1)
+        self.induction: Induction | None = parent.induction if parent else None  # as advised
         self._children: dict[tuple[object, ...], Context] = {}
         self._built_in: dict[Atom, list[Fact]] = {}
         # What has been split on or otherwise used up, and should not be again.
@@ -180,7 +201,11 @@ class Context:
         key = (formulas, implied, *spent)
         if key not in self._children:
             self._children[key] = Context(
-                lambda: self.scope.assume(*formulas), self, implied=implied, spent=spent
+                lambda: self.scope.assume(*formulas),
+                self,
+                implied=implied,
+                spent=spent,
+                assumed=formulas,
             )
         return self._children[key]
 
@@ -189,6 +214,11 @@ class Context:
 
     def without(self, *formulas: Term) -> Context:
         return Context(lambda: self.scope.without(formulas), self, spent=formulas)
+
+    def assumptions(self) -> list[Term]:
+        """What has been supposed on the way here, as opposed to given or proved."""
+        earlier = self.parent.assumptions() if self.parent else []
+        return earlier if self._implied else [*earlier, *self._assumed]
 
     def new_variable(self, stem: str, *beside: Term) -> Term:
         taken = self.scope.variables.union(*(term.free for term in beside))
@@ -327,7 +357,7 @@ class Context:
             start = start.parent
         inequalities = [(fact.poly, fact.strict) for fact in self.simplified]
         points = start.sampler.points if start else None
-        return Sampler(self.scope, list(self.scope.facts), inequalities, points)
+        return Sampler(self.scope, list(self.scope.facts), inequalities, points, self._seed)
 
     def points(self, poly: Poly) -> Points:
         return self.sampler.cover(poly)

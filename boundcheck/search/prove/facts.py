@@ -231,6 +231,11 @@ def _raised(fact: Fact, greater: Poly, smaller: Poly, degree: int) -> Fact:
     return Fact(greater**degree - smaller**degree, fact.strict, prove)
 
 
+def tangent(scope: Scope, u: Poly) -> Fact:
+    """ln u <= u - 1, for a u that is evidently positive."""
+    return Fact(u - 1 - scope.ln(u), False, lambda: by_rule("ln_tangent", term_of(u)))
+
+
 def built_in(scope: Scope, base: Atom) -> list[Fact]:
     """What the rules say of an atom, where their conditions are evident."""
     args = [term_of(arg) for arg in base.args]

@@ -15,13 +15,14 @@ from boundcheck.search.prove.writing import term_of, term_of_product
 
 
 class Column(NamedTuple):
-    """A product of facts and a nonnegative monomial. The program prefers those of low `cost`."""
+    """A product of facts and a monomial of known sign. The program prefers those of low `cost`."""
 
     facts: tuple[Fact, ...]
     multiplier: Monomial
     poly: Poly
     strict: bool
     cost: float
+    sign: int = 1  # -1 if the monomial is nonpositive, and its negation is meant
 
     def times(self, fact: Fact) -> "Column":
         strict = self.strict and fact.strict
@@ -79,7 +80,7 @@ class Pool:
         norm = (denials or used)[0][1]
 
         def part(column: Column, weight: fmpq, skip: int = 0) -> Part:
-            multiplier = term_of_product(weight / norm, column.multiplier.powers)
+            multiplier = term_of_product(column.sign * weight / norm, column.multiplier.powers)
             return Part(multiplier, tuple(fact.proof for fact in column.facts[skip:]))
 
         parts = tuple(part(column, w) for column, w in used if (column, w) not in denials)
@@ -88,7 +89,7 @@ class Pool:
             return absurd if claim is FALSE else Absurd(claim, absurd)
         scale = total(
             product([power_product(column.multiplier.powers), *(f.poly for f in column.facts[1:])])
-            * (weight / norm)
+            * (column.sign * weight / norm)
             for column, weight in denials
         )
         proof = Combination(claim, term_of(scale), parts)

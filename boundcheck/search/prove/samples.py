@@ -71,9 +71,10 @@ class Sampler:
         formulas: Sequence[Term],
         inequalities: Sequence[tuple[Poly, bool]],
         start: Points | None,
+        seed: int,
     ) -> None:
         self._scope, self._formulas, self._inequalities = scope, formulas, inequalities
-        self._offset = 131 * len(formulas)
+        self._offset = 131 * len(formulas) + 1009 * seed
         self._isolated: dict[Atom, list[tuple[Isolated, bool]]] = {}
         polys = [scope.difference(t) for t in subterms(*formulas) if t.op in COMPARISONS]
         self._atoms = free_atoms(polys)

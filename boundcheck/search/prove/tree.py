@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from math import inf, log2
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from boundcheck.kernel.proofs import Cut, Evident, Proof
+from boundcheck.kernel.proofs import Cases, Cut, Evident, Proof
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.search.prove.context import Task
 
@@ -25,11 +26,16 @@ class Move(NamedTuple):
     plan: Proof
     cost: float = 1.0
     forced: bool = False
+    lasting: bool = False  # whether it is kept even beside a forced move
     gain: float = 0.0  # how much easier the tasks in new contexts are expected to be
 
 
 class Hopeless(Exception):
     """The task seems to be false."""
+
+
+class Enough(Exception):
+    """No later strategy is to be tried on this task."""
 
 
 class Unpromising(Exception):
@@ -47,6 +53,7 @@ class Strategy(NamedTuple):
     description: str
     moves: Callable[[Task], Moves]
     suits: Callable[[Task], bool] = lambda task: task.is_inequality
+    due: int = 0  # if not 0, it jumps the queue once so many steps have been spent under a task
 
 
 @cache
@@ -86,10 +93,14 @@ class Temper(NamedTuple):
 class Search:
     """What the nodes share. Tasks that differ only by a positive factor are one node."""
 
-    def __init__(self, strategies: Sequence[Strategy], temper: Temper) -> None:
-        self.strategies, self.temper = strategies, temper
+    def __init__(
+        self, strategies: Sequence[Strategy], temper: Temper, tried: dict[str, None]
+    ) -> None:
+        self.strategies, self.temper, self.tried = strategies, temper, tried
+        self.due: dict[int, list[Strategy]] = {}
+        for strategy in strategies:
+            self.due.setdefault(strategy.due, []).append(strategy)
         self.nodes: dict[object, Node] = {}
-        self.tried: dict[str, None] = {}
 
 
 class Node:
@@ -100,6 +111,7 @@ class Node:
         self.proof: Proof | None = None
         self.options: list[Option] = []
         self._next = self._steps = 0
+        self._jumped: list[Strategy] = []
         self._delay = 0.0  # grows while a strategy pauses; infinite once there is none left
         self.priority = self._own
         self._moves: Moves | None = None
@@ -115,21 +127,30 @@ class Node:
         done.add(self)
         for option in self.options:
             for _, child in option.open:
-                if child not in done:
+                if child not in done and child.proof is None:
                     child.reconsider(done)
             option.review()
-        self.priority = min([self._own, *(option.priority for option in self.options)])
+        self._sum_up()
 
     def step(self) -> None:
         """Do one piece of work, at the most promising place under this node."""
         self._steps += 1
-        if self._steps in _AUDITS and self.task.seems_false(rounds=3 + (self._steps > _AUDITS[0])):
+        if (
+            self._steps in _AUDITS
+            and not self.task.is_structured
+            and self.task.seems_false(rounds=3 + (self._steps > _AUDITS[0]))
+        ):
             self.options, self._delay = [], inf
+        for strategy in self.search.due.get(self._steps, ()):
+            self._out_of_turn(strategy)
         best = min(self.options, key=lambda option: option.rank, default=None)
         if self._delay < inf and (best is None or self._own <= best.rank):
             self._expand()
         elif best is not None:
             best.step()
+        self._sum_up()
+
+    def _sum_up(self) -> None:
         self.priority = self._own
         for option in self.options:
             if not option.open:
@@ -144,25 +165,49 @@ class Node:
                 self.size = self.task.difficulty
             self._moves = self._moves or strategy.moves(self.task)
             while move := next(self._moves):
-                self.search.tried[strategy.description] = None
-                if option := self._option(move, strategy):
-                    self.options.append(option)
-                    if move.forced or not option.open:
-                        self.options, self._delay, self._moves = [option], inf, None
-                        return
+                if self.offer(move, strategy):
+                    return
             self._delay += 0.05
         except Unpromising:
             self.size += _SETBACK
             self._advance()
+        except Enough:
+            self._delay = inf
         except Hopeless:
             self.options, self._delay = [], inf
         except (StopIteration, TooLarge):
             self._advance()
 
+    def _out_of_turn(self, strategy: Strategy) -> None:
+        waiting = self._delay < inf and self.search.strategies.index(strategy) > self._next
+        if waiting and strategy.suits(self.task):
+            self._jumped.append(strategy)
+            with suppress(TooLarge):
+                any(move and self.offer(move, strategy) for move in strategy.moves(self.task))
+
+    def offer(self, move: Move, strategy: Strategy) -> bool:
+        """Take up a move, and say whether it makes the strategies still to come needless."""
+        self.search.tried[strategy.description] = None
+        if (option := self._option(move, strategy)) is None:
+            return False
+        if not move.forced and option.open:
+            self.options.append(option)
+            return False
+        self.options = [*(other for other in self.options if other.move.lasting), option]
+        self._delay, self._moves = inf, None
+        return True
+
     def _advance(self) -> None:
         strategies = self.search.strategies
         later = range(self._next + 1, len(strategies))
-        self._next = next((k for k in later if strategies[k].suits(self.task)), -1)
+        self._next = next(
+            (
+                k
+                for k in later
+                if strategies[k].suits(self.task) and strategies[k] not in self._jumped
+            ),
+            -1,
+        )
         self._moves, self._delay = None, inf if self._next < 0 else 0
 
     def _option(self, move: Move, strategy: Strategy) -> Option | None:
@@ -194,11 +239,22 @@ class Node:
         below = (child for option in self.options for _, child in option.open)
         return any(child not in visited and child._reaches(other, visited) for child in below)
 
-    def frontier(self) -> Task:
+    def frontier(self) -> Node:
         """The first open task that every proof along the forced moves would have to settle."""
-        if len(self.options) == 1 and self.options[0].move.forced:
-            return self.options[0].open[0][1].frontier()
-        return self.task
+        forced = [option for option in self.options if option.move.forced and option.open]
+        return forced[0].open[0][1].frontier() if forced else self
+
+    def bottleneck(self) -> Iterator[Node]:
+        """This node and the open ones below it, along the best plans that lose nothing."""
+        yield self
+        lossless = [
+            option
+            for option in self.options
+            if option.open
+            and (option.move.forced or option.move.lasting or isinstance(option.move.plan, Cases))
+        ]
+        if best := min(lossless, key=lambda option: option.priority, default=None):
+            yield from best.open[0][1].bottleneck()
 
 
 class Option:

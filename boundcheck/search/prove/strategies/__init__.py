@@ -16,6 +16,7 @@ from boundcheck.search.prove.strategies import (
     signs,
     solver,
     splits,
+    structure,
     tangents,
     variables,
 )
@@ -31,6 +32,7 @@ def _or_false(task: Task) -> bool:
 
 
 STRATEGIES: Final = (
+    Strategy(0, "instances and termwise bounds", structure.reduce_to_numbers, _any_claim),
     Strategy(0, "logic", connectives.decompose, _any_claim),
     Strategy(0, "sampling", connectives.screen_early),
     Strategy(0, "linear combinations", combination.linear, _or_false),
@@ -56,19 +58,26 @@ STRATEGIES: Final = (
     Strategy(2.0, "sampling", connectives.screen_closely),
     Strategy(2.0, "integer reasoning", splits.integers, _or_false),
     Strategy(2.2, "splitting at tight points", splits.at_tight_points),
-    Strategy(2.5, "changes of variable", variables.change_variables),
-    Strategy(2.8, "comparing terms", guessing.guessed),
+    Strategy(2.5, "changes of variable", variables.change_variables, due=120),
+    Strategy(2.8, "comparing terms", guessing.guessed, due=60),
     Strategy(3.0, "cases", piecewise.split_last),
     Strategy(3.0, "subdivision", boxes.subdivide),
-    Strategy(3.0, "contraposition", connectives.contrapose, _or_false),
+    Strategy(3.0, "contraposition", connectives.contrapose, _or_false, due=250),
+    Strategy(3.2, "contradiction", connectives.deny),
     Strategy(3.5, "signs", signs.sign_variables, _or_false),
     Strategy(3.5, "changes of variable", variables.bring_in_infinity),
-    Strategy(4.0, "z3", solver.briefly, _any_claim),
+    Strategy(3.5, "tangents", combination.scaled_with_tangents, due=80),
+    Strategy(4.0, "weighted means", combination.means, due=100),
+    Strategy(4.0, "z3", solver.briefly, _any_claim, due=300),
     Strategy(4.0, "splitting ranges", splits.at_numbers),
-    Strategy(5.0, "products of facts", combination.scaled_widely, _or_false),
+    Strategy(5.0, "products of facts", combination.scaled_widely, _or_false, due=200),
     Strategy(5.5, "ordering variables", splits.by_order),
     Strategy(8.0, "z3", solver.patiently, _any_claim),
 )
+
+# The prover itself offers these moves.
+HINTS: Final = Strategy(0, "the hints", lambda task: iter(()))
+SOLVER: Final = Strategy(0, "z3", solver.briefly, _any_claim)
 
 TEMPERS: Final = (
     Temper(1.2, {}),

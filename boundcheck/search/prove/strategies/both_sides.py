@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from boundcheck.logic.polynomials import GROUP, Poly, single
+from boundcheck.logic.polynomials import GROUP, Atom, Poly, single
 from boundcheck.logic.terms import ONE, Op, Term, make, number
-from boundcheck.search.prove.algebra import gather, sides
+from boundcheck.search.prove.algebra import by_power, gather, sides
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import log_scale, restate, root_sides
 from boundcheck.search.prove.tree import Move, Moves
@@ -39,7 +39,8 @@ def take_logarithms(task: Task) -> Moves:
             continue
         values = context.values(smaller)
         scope = context.scope
-        if scope.range(smaller).positive or (values.nonnegative and not values.vanishes):
+        known = scope.range(smaller)
+        if known.positive or (values.nonnegative and not values.vanishes and not known.nonnegative):
             plan = context.rule("cancel_ln", _compare(task, greater, smaller))
             settled = scope.range(greater).positive and scope.range(smaller).positive
             simpler = settled and len(task.poly.terms) == 2 and cost < 0.5
@@ -61,11 +62,19 @@ def take_exponentials(task: Task) -> Moves:
         yield Move(restate(task.claim, plan, ONE, term_of(scale * sign)), 0.3 if only_logs else 2.5)
 
 
+def _is_bounded_whole(task: Task, base: Atom) -> bool:
+    """Whether the claim has only a root of the atom, and a long fact is linear in the atom itself."""
+    return sum(base in part.powers for part in task.poly.terms) == 1 and any(
+        len(fact.poly.terms) > 2 and by_power(fact.poly, base).keys() == {0, 1}
+        for fact in task.relevant
+    )
+
+
 def take_powers(task: Task) -> Moves:
     """Put the terms with a root on one side, and raise both sides to remove it."""
     context, poly = task.context, task.poly
     options = [
-        (*parts, 0.5 if base.op is GROUP else 1.2)
+        (*parts, 0.5 if base.op is GROUP else -1.5 if _is_bounded_whole(task, base) else 1.2)
         for base in poly.atoms
         if base.free and base.op is not Op.EXP and (parts := root_sides(poly, base))
     ]
@@ -81,7 +90,7 @@ def take_powers(task: Task) -> Moves:
             plan = context.rule("cancel_power", _compare(task, greater, smaller), number(degree))
             simpler = (
                 len(poly.terms) == 2
-                and cost < 1
+                and 0 < cost < 1
                 and all(context.scope.range(side).nonnegative for side in (greater, smaller))
             )
             yield Move(restate(task.claim, plan), cost, forced=simpler)

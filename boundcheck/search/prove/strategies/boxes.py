@@ -78,7 +78,7 @@ class _Subdivider:
 def subdivide(task: Task) -> Moves:
     if not 0 < len(task.poly.free) <= _MAX_VARIABLES:
         return
-    if len(task.poly.terms) > 60 or task.context.values(task.poly).near_zero.any():
+    if len(task.poly.terms) > 60 or task.context.values(task.poly).vanishes:
         return
     search = _Subdivider(task)
     if len(task.poly.free) > 1 and any(None in (s.low, s.high) for s in search.box.sides.values()):

@@ -1,36 +1,25 @@
 """Adding up facts: as they stand, times monomials or bounds, and with squares."""
 
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
-from functools import lru_cache
-from heapq import heappop, heappush
-from itertools import combinations, count
 from typing import Final
 
-from flint import fmpq
-
 from boundcheck.logic.polynomials import (
-    UNIT,
-    Atom,
-    Exponent,
-    Monomial,
     Poly,
-    monomial,
-    power_product,
     single,
 )
-from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import Op
+from boundcheck.logic.terms import Op, substitute
+from boundcheck.search.prove.algebra import is_kinked, sides
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.facts import Fact, by_rule
+from boundcheck.search.prove.facts import Fact, tangent
 from boundcheck.search.prove.pool import Column, Pool, column_of
+from boundcheck.search.prove.products import Scaler, add_squares
+from boundcheck.search.prove.strategies.splits import tightest_point
 from boundcheck.search.prove.strategies.tangents import comparisons, elementary_facts
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of
 
 _MAX_GOAL_TERMS: Final = 150
 _MAX_BOUND_PRODUCTS: Final = 10
-_COMMON_DENOMINATOR: Final = 720720
+_MAX_MEAN_PAIRS: Final = 1500
 
 
 def stated_facts(task: Task) -> list[Fact]:
@@ -80,14 +69,13 @@ def _is_linear_in_logs(poly: Poly) -> bool:
     return plain and 1 in degrees and degrees <= {0, 1} and len(poly.terms) <= 40
 
 
-def _scaled(task: Task, most: int, reach: float) -> Moves:
+def _scaled(task: Task, most: int, reach: float, with_tangents: bool = False) -> Moves:
     if len(task.poly.terms) <= _MAX_GOAL_TERMS:
         pool = Pool(task, [*task.facts, *elementary_facts(task)])
-        _add_squares(pool)
-        _add_scaled(pool, most + len(pool.columns), reach)
-        if reach > 2:
-            yield None
-            _add_squares(pool)
+        add_squares(pool)
+        Scaler(pool, reach, with_tangents).fill(most)
+        if reach > 2 and not with_tangents:
+            add_squares(pool)
         if plan := pool.solve():
             yield Move(plan, forced=True)
 
@@ -96,128 +84,41 @@ def scaled(task: Task) -> Moves:
     return _scaled(task, most=40, reach=1.0)
 
 
+def scaled_with_tangents(task: Task) -> Moves:
+    if any(base.op is Op.LN and base.free for base in task.poly.atoms):
+        yield from _scaled(task, most=350, reach=2.5, with_tangents=True)
+
+
 def scaled_widely(task: Task) -> Moves:
     return _scaled(task, most=400, reach=4.0)
 
 
-@lru_cache(maxsize=1 << 15)
-def _code(part: Monomial) -> int:
-    """A hash that turns products into sums, to look for monomials without building them."""
-    return sum(base.rank * int(power * _COMMON_DENOMINATOR) for base, power in part.powers.items())
-
-
-def _add_scaled(pool: Pool, most: int, reach: float) -> None:
-    """Multiply facts by monomials so that they cancel terms which nothing else absorbs."""
-    context, scope = pool.task.context, pool.scope
-
-    def absorbed(part: Monomial, up: bool) -> bool:
-        known = scope.ranges.of_monomial(part)
-        return known.nonpositive if up else known.nonnegative
-
-    atoms = dict.fromkeys(base for part in pool.monomials() for base in part.powers)
-    bounds = [fact for base in atoms if base.free for fact in context.range_facts(base.poly)]
-    offers: dict[tuple[Atom | None, bool], list[tuple[Fact, Monomial]]] = {}
-    debts: dict[Fact, list[tuple[int, bool]]] = {}
-    for fact in {fact.poly: fact for fact in [*bounds, *pool.facts, pool.denial]}.values():
-        terms = [(part, c > 0) for part, c in fact.poly.terms.items()]
-        debts[fact] = [(_code(part), up) for part, up in terms if not absorbed(part, up)]
-        for part, up in terms if len(terms) > 1 else ():
-            for base in [base for base in part.powers if base.free] or [None]:
-                offers.setdefault((base, up), []).append((fact, part))
-    known = {
-        (_code(part), c < 0) for column in pool.columns for part, c in column.poly.terms.items()
+def means(task: Task) -> Moves:
+    """Weighted AM-GM: each negative term is a geometric mean of positive ones, by tangents to ln."""
+    scope = task.context.scope
+    gains, losses = sides(task.poly)
+    if len(gains.terms) < 2 or not 0 < len(gains.terms) * len(losses.terms) <= _MAX_MEAN_PAIRS:
+        return
+    plain = all(
+        base.op is not Op.LN and not is_kinked(base) for base in task.poly.atoms if base.free
+    )
+    if not plain or not all(scope.ranges.of_monomial(part).positive for part in task.poly.terms):
+        return
+    if (point := tightest_point(task)) is None:
+        return
+    at_point = {
+        part: scope.normal(substitute(term_of(single(part)), point)) for part in task.poly.terms
     }
-    queue: list[tuple[float, int, Monomial, bool]] = []
-    serial, posed, made = count(), set(), set()
-
-    def pose(poly: Poly, cost: float) -> None:
-        for part, c in poly.terms.items():
-            if (part, c > 0) not in posed and not absorbed(part, c > 0):
-                posed.add((part, c > 0))
-                heappush(queue, (cost, next(serial), part, c > 0))
-
-    pose(pool.denial.poly, 0)
-    while queue and len(pool.columns) < most:
-        cost, _, target, up = heappop(queue)
-        for base in [*target.powers, None]:
-            for fact, part in offers.get((base, not up), ()):
-                shift = _code(target) - _code(part)
-                novel = sum((code + shift, its) not in known for code, its in debts[fact])
-                price = cost + 0.3 + novel * (2 if base is None else 1)
-                if price > reach or (fact, shift) in made:
-                    continue
-                made.add((fact, shift))
-                if (multiplier := _quotient(scope, target, part)) is None:
-                    continue
-                positive = scope.ranges.of_monomial(multiplier).positive
-                if positive or fact is not pool.denial:
-                    poly = fact.poly * power_product(multiplier.powers)
-                    pose(poly, price)
-                    if multiplier is not UNIT:
-                        pool.columns.append(
-                            Column((fact,), multiplier, poly, fact.strict and positive, 1.5)
-                        )
-
-
-def _add_squares(pool: Pool) -> None:
-    """(a*r - s)^2 times a monomial, wherever its three terms are present."""
-    present = pool.monomials()[:80]
-    middles = {2 * _code(part): part for part in present}
-    room = 40
-    for first, second in combinations(present, 2):
-        if room and (middle := middles.get(_code(first) + _code(second))):
-            bases = {**first.powers, **second.powers}
-            pairs = {b: (first.powers.get(b, 0), second.powers.get(b, 0)) for b in bases}
-            pool.columns += _squares(pool, first, middle, second, pairs)
-            room -= 1
-
-
-def _squares(
-    pool: Pool,
-    first: Monomial,
-    middle: Monomial,
-    second: Monomial,
-    pairs: Mapping[Atom, tuple[Exponent, Exponent]],
-) -> Iterator[Column]:
-    common = monomial({base: min(powers) for base, powers in pairs.items()})
-    roots = [
-        monomial({b: Fraction(powers[k] - min(powers), 2) for b, powers in pairs.items()})
-        for k in (0, 1)
-    ]
-    if not pool.scope.ranges.of_monomial(common).nonnegative or not all(
-        _is_legal(pool.scope, root) for root in roots
+    if not all(
+        len(value.terms) == 1 and scope.range(value).positive for value in at_point.values()
     ):
         return
-    ratios = {fmpq(1), fmpq(2), fmpq(1, 2)}
-    for column in pool.columns[: len(pool.facts) + 1]:
-        a, b, c = (abs(column.poly.terms.get(part, 0)) for part in (first, middle, second))
-        ratios |= {2 * a / b} if a and b else set()
-        ratios |= {b / (2 * c)} if b and c else set()
-    signs = [1] if pool.scope.ranges.of_monomial(middle).nonnegative else [1, -1]
-    for ratio in [ratio * sign for ratio in sorted(ratios) for sign in signs]:
-        root = power_product(roots[0].powers) * ratio - power_product(roots[1].powers)
-        fact = _square(root)
-        yield Column((fact,), common, fact.poly * single(common), False, 2)
-
-
-def _square(root: Poly) -> Fact:
-    return Fact(root * root, False, lambda: by_rule("square", term_of(root)))
-
-
-def _is_legal(scope: Scope, part: Monomial) -> bool:
-    """Whether the monomial keeps the invariant on roots and quotients."""
-    for base, power in part.powers.items():
-        if power < 0 or power.denominator > 1:
-            known = scope.ranges.of_atom(base)
-            if (power < 0 and not known.nonzero) or (power % 1 and not known.nonnegative):
-                return False
-    return True
-
-
-def _quotient(scope: Scope, top: Monomial, bottom: Monomial) -> Monomial | None:
-    powers = dict(top.powers)
-    for base, power in bottom.powers.items():
-        powers[base] = powers.get(base, 0) - power
-    result = monomial(powers)
-    usable = _is_legal(scope, result) and scope.ranges.of_monomial(result).nonnegative
-    return result if usable else None
+    pool = Pool(task, [])
+    for loss in losses.terms:
+        for gain in gains.terms:
+            # The tangent touches at the tightest point, where u is 1.
+            u = scope.divide(single(gain) * at_point[loss], single(loss) * at_point[gain])
+            fact = tangent(scope, u)
+            pool.columns.append(Column((fact,), loss, fact.poly * single(loss), False, 1))
+    if plan := pool.solve():
+        yield Move(plan, forced=True)

@@ -136,7 +136,7 @@ def screen(task: Task) -> Moves:
         if context.sampler.is_convincing:
             raise Hopeless
     else:
-        if not context.values(task.poly).nonnegative:
+        if task.fails_at_a_sample():
             raise Hopeless
         if not context.sampler.points.count:
             yield Move(Absurd(task.claim, context.task(FALSE)), 0)
@@ -144,7 +144,7 @@ def screen(task: Task) -> Moves:
 
 
 def screen_early(task: Task) -> Moves:
-    if task.context.is_sampled and not task.context.values(task.poly).nonnegative:
+    if task.context.is_sampled and task.fails_at_a_sample():
         raise Hopeless
     yield from ()
 
@@ -153,6 +153,14 @@ def screen_closely(task: Task) -> Moves:
     if task.seems_false(rounds=2):
         raise Hopeless
     yield from ()
+
+
+def deny(task: Task) -> Moves:
+    """Suppose that the claim fails, if that bounds several variables at once."""
+    denial = negate(task.claim)
+    if len(task.poly.free) > 2 and all(len(part.free) <= 1 for part in task.poly.terms):
+        inner = task.context.assume(denial, spent=[denial, *task.context.scope.facts])
+        yield Move(Suppose(task.claim, inner.task(FALSE)), 1)
 
 
 def contrapose(task: Task) -> Moves:

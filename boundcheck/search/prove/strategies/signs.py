@@ -1,6 +1,7 @@
 """Settling signs: of variables, of factors, and of what stands under a root or a logarithm."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Final
 
 from flint import fmpq
@@ -10,9 +11,16 @@ from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.intervals import Interval
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.terms import ONE, Op, Term, equal, make
-from boundcheck.search.prove.algebra import isolate, sides, variable_atoms, varying_atoms
+from boundcheck.search.prove.algebra import (
+    Isolated,
+    isolate,
+    sides,
+    simplest_above,
+    variable_atoms,
+    varying_atoms,
+)
 from boundcheck.search.prove.context import Context, Task
-from boundcheck.search.prove.facts import Fact, core_of, range_facts, restate
+from boundcheck.search.prove.facts import Fact, by_rule, core_of, range_facts, restate
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import at_least_zero, term_of, term_of_atom, term_of_product
 
@@ -97,6 +105,8 @@ def _positive_side(context: Context, fact: Fact) -> Proof | None:
 
 def _better_bound(context: Context, fact: Fact, base: Atom, any_gain: bool) -> Proof | None:
     scope, parts = context.scope, isolate(fact.poly, base)
+    if parts is not None and parts.inner is base and parts.power == 2:
+        return _root_bound(context, fact, base, parts)
     if parts is None or parts.inner is not base or parts.power != 1:
         return None
     if not (sign := scope.range(parts.slope).sign):
@@ -115,6 +125,28 @@ def _better_bound(context: Context, fact: Fact, base: Atom, any_gain: bool) -> P
         return None
     slope = term_of(parts.slope * sign)
     return Combination(claim, slope, (Part(ONE, (fact.proof,)), Part(slope, (lower.proof,))))
+
+
+def _root_bound(context: Context, fact: Fact, base: Atom, parts: Isolated) -> Proof | None:
+    """From x^2 <= r^2 and (x - r)^2 >= 0, x <= r; and likewise on the other side."""
+    scope, known = context.scope, context.scope.range(base.poly)
+    if (known.low is not None and known.high is not None) or not scope.range(parts.slope).negative:
+        return None
+    limit = scope.divide(parts.rest, -parts.slope)
+    most = scope.range(limit)
+    radius = (most ** Fraction(1, 2)).high
+    if radius is None or most.high is None or not 0 < radius < 1 << 100:
+        return None
+    if radius * radius != most.high:
+        radius = simplest_above(radius)
+    signed, weight = base.poly * (1 if known.high is None else -1), term_of(-parts.slope)
+    pieces = (
+        Part(ONE, (fact.proof,)),
+        Part(weight, (by_rule("square", term_of(signed - radius)),)),
+        Part(weight, (Evident(at_least_zero(lift(radius * radius) - limit)),)),
+    )
+    scale = term_of(parts.slope * (-2 * radius))
+    return Combination(at_least_zero(lift(radius) - signed, fact.strict), scale, pieces)
 
 
 def _gains(old: Interval, low: fmpq, is_open: bool, any_gain: bool) -> bool:

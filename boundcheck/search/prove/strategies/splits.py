@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations
 from typing import Final
 
@@ -13,7 +14,7 @@ from boundcheck.logic.factoring import factor, primitive
 from boundcheck.logic.normal import is_integer
 from boundcheck.logic.polynomials import ONE, ZERO, Atom, Poly, lift
 from boundcheck.logic.taylor import partial
-from boundcheck.logic.terms import Op, Sort
+from boundcheck.logic.terms import Op, Sort, Term, equal, number, substitute
 from boundcheck.search.prove.algebra import (
     ROUNDINGS,
     TRANSCENDENTAL,
@@ -27,7 +28,7 @@ from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import restate
 from boundcheck.search.prove.strategies.monotone import divisors
 from boundcheck.search.prove.tree import Move, Moves
-from boundcheck.search.prove.writing import at_least_zero, term_of
+from boundcheck.search.prove.writing import at_least_zero, term_of, term_of_atom
 
 _MAX_TERMS: Final = 80
 
@@ -64,6 +65,21 @@ def _special_values(task: Task, base: Atom) -> Iterator[Poly]:
         tightest = float(task.context.values(base.poly).value[values.slack.argmin()])
         if abs(tightest) < 1e3 and (simple := simplest_near(tightest, 0.01)).height_bits() < 8:
             yield lift(simple)
+
+
+def tightest_point(task: Task) -> dict[Term, Term] | None:
+    """Simple values for the claim's variables, at or near which it is tightest."""
+    context, names = task.context, variable_atoms(task.poly)
+    terms, claim = [term_of_atom(base) for base in names], term_of(task.poly)
+    for value in map(number, (1, Fraction(1, 3), Fraction(1, 2), 2)):
+        point = dict.fromkeys(terms, value)
+        if context.scope.evident(equal(substitute(claim, point), 0)):
+            return point
+    values = context.values(task.poly)
+    if not values.value.size:
+        return None
+    found = [float(context.values(base.poly).value[values.slack.argmin()]) for base in names]
+    return {t: term_of(lift(simplest_near(x, 0.03))) for t, x in zip(terms, found, strict=True)}
 
 
 def at_tight_points(task: Task) -> Moves:

@@ -24,17 +24,12 @@ from boundcheck.logic.polynomials import (
 )
 from boundcheck.logic.terms import ONE, Op
 from boundcheck.search.prove.algebra import by_power, gather, simplest_near, varying_atoms
-from boundcheck.search.prove.context import Context, Task
-from boundcheck.search.prove.facts import Fact, by_rule
+from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.facts import Fact, by_rule, tangent
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of
 
 _MAX_TERMS: Final = 60
-
-
-def _tangent(context: Context, u: Poly) -> Fact:
-    gap = u - 1 - context.scope.ln(u)
-    return Fact(gap, False, lambda: by_rule("ln_tangent", term_of(u)))
 
 
 def _logarithms(task: Task, polys: list[Poly]) -> list[Atom]:
@@ -55,7 +50,7 @@ def elementary_facts(task: Task) -> list[Fact]:
     """The tangents at 1, and the `comparisons`."""
     logs, powers = _arguments(task)
     inverses = [task.context.scope.power(arg, lift(-1)) for arg in logs]
-    return [_tangent(task.context, u) for u in [*logs, *inverses, *powers]] + comparisons(task)
+    return [tangent(task.context.scope, u) for u in [*logs, *inverses, *powers]] + comparisons(task)
 
 
 def comparisons(task: Task) -> list[Fact]:
@@ -163,10 +158,10 @@ def tangents(task: Task) -> Moves:
         ):
             yield None
             continue
-        tangent = _tangent(context, candidate.u * c)
+        bound = tangent(context.scope, candidate.u * c)
         weight = candidate.weight * (1 / c) if candidate.cancels_u else candidate.weight
-        rest = context.show(task.poly - weight * tangent.poly, task.strict)
-        parts = (Part(ONE, (context.show(weight), tangent.proof)), Part(ONE, (rest,)))
+        rest = context.show(task.poly - weight * bound.poly, task.strict)
+        parts = (Part(ONE, (context.show(weight), bound.proof)), Part(ONE, (rest,)))
         yield Move(
             Combination(task.claim, ONE, parts), candidate.cost + (c not in candidate.natural)
         )

@@ -1,7 +1,8 @@
 """Changes of variable: to fewer variables, a simpler form, or a finite end in place of infinity."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice
 from typing import Final
 
@@ -36,7 +37,13 @@ def _signed_like(scope: Scope, name: Term, value: Poly) -> list[Term]:
     return [name < 0 if known.nonzero else name <= 0] if known.nonpositive else []
 
 
-def rename(task: Task, name: Term, value: Term, old: Atom | None = None) -> Proof | None:
+def rename(
+    task: Task,
+    name: Term,
+    value: Term,
+    old: Atom | None = None,
+    then: Callable[[Task], Proof] = lambda task: task,
+) -> Proof | None:
     """Call `value` by a new name, and write one of its variables in terms of that."""
     context, poly = task.context, task.context.scope.normal(value)
     signs = _signed_like(context.scope, name, poly)
@@ -49,16 +56,19 @@ def rename(task: Task, name: Term, value: Term, old: Atom | None = None) -> Proo
         if not trial.evident(equal(substitute(inverse, {name: value}), original)):
             continue
 
-        def replace(inner: Task, inverse: Term = inverse, original: Term = original) -> Proof:
-            same = by_rule("congruence", name, inverse, name, value)
-            equation = restate(equal(original, inverse), same, ONE, -ONE)
-            return Substitute(
-                task.claim, equation, inner.context.substitute(original, inverse).task(task.claim)
-            )
-
         named = context.assume(equal(name, value))
+        replace = partial(_replace, original, inverse, name, value, then)
         return Define(task.claim, name, value, named.have(signs, task.claim, replace))
     return None
+
+
+def _replace(
+    old: Term, inverse: Term, name: Term, value: Term, then: Callable[[Task], Proof], task: Task
+) -> Proof:
+    same = by_rule("congruence", name, inverse, name, value)
+    equation = restate(equal(old, inverse), same, ONE, -ONE)
+    inner = task.context.substitute(old, inverse).task(task.claim)
+    return Substitute(task.claim, equation, then(inner))
 
 
 def _ratio(scope: Scope, top: Monomial, bottom: Monomial) -> Poly | None:
