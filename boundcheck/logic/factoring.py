@@ -110,6 +110,7 @@ def _irreducible_factors(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
         any(len(powers) == 1 and powers[0].numerator == 1 for powers in exponents.values())
         or any(max(exponents[base]) * root > _MAX_FACTORED_DEGREE for base, root in roots.items())
         or len(poly.terms) > _MAX_FACTORED_TERMS
+        or any(base.op is GROUP and max(powers) >= 1 for base, powers in exponents.items())
     ):
         return fmpq(1), [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(roots)), "lex")
