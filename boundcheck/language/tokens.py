@@ -168,7 +168,7 @@ def _is_keyword_before(word: Token, following: Token) -> bool:
     if word.text in _PHRASES:
         return following.text in _PHRASES[word.text]
     if word.text in _SOFT_DECLARATIONS:
-        return word.starts_line and following.category is Category.NAME
+        return word.starts_line and following.category in (Category.NAME, Category.LATEX)
     if word.text == "note":
         return word.starts_line and following.category is Category.STRING
     return word.text == "log" and word.starts_line and following.text == "base"

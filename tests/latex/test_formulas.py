@@ -103,12 +103,34 @@ def test_a_declaration_settles_it(declarations, latex, meaning):
         (r"real $\hat{x}$", r"x_{hat} > 0", "ambiguous"),
         ("real a, b, ab", "ab > 0", "ambiguous"),
         ("real alpha, α", r"\alpha > 0", "ambiguous"),
+        ("real x_k, y(int k)", r"\sum_{k=1}^3 x_k > 0", "changes with `k`"),
+        (r"real $\|x_k\|$, y(int k)", r"\sum_{k=1}^3 \|x_k\| > 0", "changes with `k`"),
         ("real $a + b$", "1 > 0", "not a single quantity"),
         ("real x\nassume $x^2 > 1 \\text{ for all } x > 1$", "1 > 0", "for all"),
     ],
 )
 def test_a_declaration_does_not_hide_a_doubt(declarations, latex, complaint):
     assert complaint in shown(declarations, latex)[0]
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain"),
+    [
+        (r"\sum_{k=1}^n k(k+1) + 1 > 0", "sum(k from 1 to n: k*(k + 1)) + 1 > 0"),
+        (r"\sum\limits^{n}_{k=1} \frac{1}{\sqrt k} > 0", "sum(k from 1 to n: 1/sqrt(k)) > 0"),
+        (
+            r"\sum_{i=1}^n\sum_{j=0}^{i-1} ij > 0",
+            "sum(i from 1 to n: sum(j from 0 to i-1: i*j)) > 0",
+        ),
+        (r"\prod_{k=2}^n (1 - 1/k) = 1/n", "product(k from 2 to n: 1 - 1/k) = 1/n"),
+        (r"\prod_{k=2}^n \frac{k}{2} > 0", "product(k from 2 to n: k/2) > 0"),
+        (r"\sum_{t=1}^n \hat{a}_{t+1}^2 > \hat a_1", "sum(t from 1 to n: a_hat(t+1)^2) > a_hat(1)"),
+    ],
+)
+def test_sums_and_sequences(latex, plain):
+    heading = "int n\nreal $\\hat a$(int k)"
+    (lemma,) = read_text(f"lemma a\n{heading}\nshow {plain}").lemmas
+    assert shown(heading, latex) is lemma.lines[0].formula
 
 
 def test_a_name_for_a_quantity_ends_with_its_lemma():

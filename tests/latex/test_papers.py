@@ -46,7 +46,7 @@ def test_a_paper_in_several_files():
         lemma["name"]: [(Path(s["file"]).stem, s["line"], s.get("label")) for s in lemma["steps"]]
         for lemma in results["lemmas"]
     } == {
-        "lem:gap": [("regret", line, None) for line in (18, 19, 21, 22, 24)],
+        "lem:gap": [("regret", line, None) for line in (18, 19, 21, 24)],
         "prop:regret": [
             ("proofs", 3, "eq:potential"),
             ("proofs", 5, "eq:potential"),
@@ -54,7 +54,11 @@ def test_a_paper_in_several_files():
         ],
     }
     skipped = [(Path(each["file"]).stem, each["line"]) for each in results["skipped_displays"]]
-    assert skipped == [("main", 4), *(("regret", k) for k in (5, 8, 23, 24, 24)), ("proofs", 14)]
+    assert skipped == [
+        ("main", 4),
+        *(("regret", k) for k in (5, 8, 22, 23, 24, 24)),
+        ("proofs", 14),
+    ]
 
 
 def test_a_folder_gives_its_annotated_papers_and_not_their_parts(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from typing import Final
 
 from boundcheck.language import limits
 from boundcheck.language.diagnostics import Diagnostic, InputError
@@ -15,13 +16,14 @@ from boundcheck.language.latex.symbols import Notation, outermost
 from boundcheck.language.latex.tex import Refusal, Tex, extent
 from boundcheck.language.latex.tidy import tidy
 from boundcheck.language.latex.vocabulary import DEFINES
+from boundcheck.language.lines import names_introduced, values_introduced
 from boundcheck.language.names import CONSTANTS
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Node
-from boundcheck.language.tokens import FILE_KEYWORDS, Category, Token, logical_lines
+from boundcheck.language.tokens import DECLARATIONS, FILE_KEYWORDS, Category, Token, logical_lines
 
-_DECLARING = ("real", "int")
-_DEFINING = ("let", "const", "def")
+_BINDING: Final = ("substitute", "forall", "exists", "on", "int", "real")
+_DEFINING: Final = ("let", "const", "def")
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,8 @@ def bind_line(source: Source, line: Sequence[Token], notation: Notation) -> list
         except Refusal as refusal:
             broken = Embedded(source, token.start, token.end, notation, fault=refusal)
             bound.append(token._replace(latex=broken))
+    if keyword in (*DECLARATIONS, *_DEFINING):
+        notation.sequences |= set(names_introduced(bound)) - values_introduced(bound)
     return bound
 
 
@@ -159,10 +163,11 @@ def _declared(embedded: Embedded, token: Token, alias: str, may_define: bool) ->
 
 def _wants_name(line: Sequence[Token], at: int) -> bool:
     """Whether only a name can stand at this position, as in `example $\\nu^*$ = 1`."""
-    keyword, before = line[0].symbol, line[at - 1].symbol if at else ""
-    if keyword in _DECLARING or before in (*_DEFINING, "substitute"):
+    keyword, before = line[0].symbol, line[at - 1].text if at else ""
+    after = line[at + 1].symbol if at + 1 < len(line) else ""
+    if keyword in DECLARATIONS or before in (*_DEFINING, *_BINDING):
         return True
     if keyword == "def":
         return all(token.symbol != "=" for token in line[:at])
-    assigned = at + 1 < len(line) and line[at + 1].symbol == "="
-    return keyword in ("example", "use") and assigned and before in ("example", "(", ",")
+    assigned = keyword in ("example", "use") and after == "=" and before in ("example", "(", ",")
+    return assigned or after in ("from", "->")

@@ -66,7 +66,7 @@ def parse_link(chain: Relations, at: int, context: Context) -> list[Operation]:
         raise Refusal([sign], f"nothing stands before `{sign.text}`")
     if sign.text in INEXACT:
         message = f"`{sign.text}` does not say how large its hidden constant or error is"
-        raise Refusal([sign], message, "state the bound with `\\le` and an explicit constant")
+        raise Refusal([sign], message, "give a constant, or write `$a$ ≲ $b$` in a `show` line")
     if sign.text not in COMPARISONS and sign.text != r"\in":
         raise Refusal([sign], f"`{sign.text}` is not a comparison of numbers")
     if _is_trivial(left, sign, right):
@@ -74,15 +74,26 @@ def parse_link(chain: Relations, at: int, context: Context) -> list[Operation]:
         return []
     links = []
     for side in [*chain.also, left]:
-        context.closed_indices.clear()
-        place, subject = extent([*side, *right]), parse_term(side, context, sign)
-        context.closed_indices.clear()
+        place, subject = extent([*side, *right]), _side(side, context, sign)
         if sign.text == r"\in":
             links += _membership(subject, right, place, context)
         else:
-            bound = parse_term(right, context, sign)
+            bound = _side(right, context, sign)
             links.append(Operation(*place, COMPARISONS[sign.text], (subject, bound)))
     return links
+
+
+def _side(tokens: Sequence[Tex], context: Context, sign: Tex) -> Node:
+    """Two links share the side between them, which is read once."""
+    if known := context.sides.get(id(tokens)):
+        seen = {id(use) for use in context.uses}
+        context.uses += [use for use in known[1] if id(use) not in seen]
+        return known[0]
+    first = len(context.uses)
+    node = parse_term(tokens, context, sign)
+    context.closed_indices.clear()
+    context.sides[id(tokens)] = node, context.uses[first:]
+    return node
 
 
 def _is_trivial(left: Sequence[Tex], sign: Tex, right: Sequence[Tex]) -> bool:

@@ -96,6 +96,9 @@ def _enclosed(parser: "TermParser", first: int) -> Node:
 def _bare(parser: "TermParser", first: int) -> Node:
     """One factor, after which nothing may stand that could belong to it."""
     inner, opener = parser.at, parser.next
+    if opener == GROUP and parser.peek(1).text == "^":
+        whole = parser.tokens[first : inner + 3]
+        raise Ambiguity(whole, "a power of the function", "of its argument", "add brackets")
     node = parser.argument(parser.take()) if _is_braced_alone(parser) else parser.factor()
     if isinstance(node, Number) and node.value == 1 and parser.tokens[first].text in _LOGARITHMS:
         # The logarithm of 1 would be a strange way to write 0.
@@ -121,7 +124,7 @@ def _bare(parser: "TermParser", first: int) -> Node:
 
 
 def _is_braced_alone(parser: "TermParser") -> bool:
-    return parser.next == GROUP and parser.peek(1).text not in ("^", "_", "'", "!")
+    return parser.next == GROUP and parser.peek(1).text not in ("_", "'", "!")
 
 
 def parse_sum(parser: "TermParser") -> Node:

@@ -78,6 +78,10 @@ class _Piece:
     tokens: list[Tex] = field(default_factory=list)
 
     @property
+    def is_apart(self) -> bool:
+        return GAP in self.breaks or "&" in self.breaks
+
+    @property
     def relates(self) -> bool:
         return any(self.tokens[at].text in RELATIONS for at in outermost(self.tokens))
 
@@ -142,7 +146,7 @@ def _pieces(tokens: Sequence[Tex], labels: dict[int, str]) -> Iterator[_Piece]:
                 piece.breaks.append(text)
                 piece.row = row
             continue
-        # Intervals such as `]0, 1]` and `(0, 1]` need not match.
+        # The brackets of an interval such as `(0, 1]` need not match.
         depth = max(0, depth + (text in BRACKETS) - (text in CLOSERS))
         depth += text.startswith(r"\begin{") - text.startswith(r"\end{")
         piece.tokens.append(token)
@@ -179,9 +183,10 @@ def _without_remarks(pieces: list[_Piece]) -> list[_Piece]:
         else:
             while end < len(pieces) and pieces[end].row == piece.row:
                 end += 1
-            require_mere_remark(
-                [each.tokens for each in pieces[at:end]], after_formula=after_formula
-            )
+            parts = [each.tokens for each in pieces[at:end]]
+            if not kept or kept[-1].tokens[-1].text in _INFIX:
+                raise unclear(piece.tokens)
+            require_mere_remark(parts, same_row=after_formula, apart=piece.is_apart)
         at = end
     return kept
 
@@ -195,8 +200,7 @@ def _is_aside(piece: _Piece, before: _Piece | None) -> bool:
     tokens = piece.tokens
     if tokens[0].text == TEXT and is_prose(TEXT, tokens[1]):
         return True
-    apart = GAP in piece.breaks or piece.breaks.count("&") > 0
-    if not apart or before is None or before.tokens[-1].text in _INFIX:
+    if not piece.is_apart or before is None or before.tokens[-1].text in _INFIX:
         return False
     in_brackets = tokens[0].text in ("(", "[") and len(outermost(tokens)) == 2
     return (
@@ -280,8 +284,7 @@ def _refuse_unclear_list(
     if claim and piece.row == before.rows[-1] and r"\land" not in piece.breaks:
         mentioned = set(texts(flattened(before.tokens)))
         ranged = [side for side in (*waiting, *chain.sides) if _lone(side)]
-        beside = GAP in piece.breaks or "&" in piece.breaks
-        if beside and any(flattened(side)[0].text in mentioned for side in ranged):
+        if piece.is_apart and any(flattened(side)[0].text in mentioned for side in ranged):
             hint = "write `\\text{and}` or `\\text{for}` between them"
             raise Ambiguity(both, "two claims", "a claim and its range", hint)
 

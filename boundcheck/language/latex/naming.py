@@ -11,8 +11,8 @@ from boundcheck.language.latex.symbols import (
     Symbol,
     as_declared,
     look_of,
-    read_symbol,
     size_of_set,
+    without_subscript,
 )
 from boundcheck.language.latex.tex import (
     Ambiguity,
@@ -39,7 +39,7 @@ def take_scalar(reader: Reader) -> Name | None:
     scalar = reader.context.notation.scalar_at(reader.keys, first) if reader.keys else None
     if scalar is None:
         return None
-    last = read_symbol(reader.tokens, first)
+    last = reader.symbol()
     end = first + len(scalar.key)
     rest = texts(reader.tokens[end : last.end]) if last else []
     if last and rest and (last.power is None or "_" in rest or "'" in rest):
@@ -69,12 +69,28 @@ def take_set_size(reader: Reader) -> Name | None:
     return _named(reader, symbol, reader.since(first), applied=False)
 
 
+def take_element(reader: Reader) -> tuple[Name, Symbol] | None:
+    """`a_{k+1}`, where `a` is declared to take an argument: that name, and the whole symbol."""
+    context = reader.context
+    symbol = reader.symbol() if context.notation.sequences else None
+    if not symbol or not symbol.subscript or _is_declared(reader, symbol.name):
+        return None
+    tokens = reader.tokens[reader.at : symbol.end]
+    stem = without_subscript(tokens)
+    if not stem or stem.name not in context.notation.sequences:
+        return None
+    reader.at = symbol.end
+    if symbol.power:
+        _refuse_label(tokens, symbol.power)
+    return _named(reader, stem, tokens[:1], applied=True), symbol
+
+
 def take_symbol(reader: Reader) -> tuple[Name, Tex | None] | None:
     """A symbol, and the power that stood among its scripts."""
     first = reader.at
     if word := _take_word(reader):
         return word, None
-    if (symbol := read_symbol(reader.tokens, first)) is None:
+    if (symbol := reader.symbol()) is None:
         return None
     reader.at = symbol.end
     tokens = whole = reader.since(first)
@@ -117,11 +133,12 @@ def _named(reader: Reader, symbol: Symbol, tokens: Sequence[Tex], *, applied: bo
 
 def _refuse_dependence(reader: Reader, parts: Sequence[Tex], tokens: Sequence[Tex]) -> None:
     """In a sum over k, `x_k` is not one number."""
-    mentioned = {token.text.lstrip("\\") for token in flattened(parts)}
     for index in reader.context.indices:
+        mentioned = {token.text.lstrip("\\") for token in flattened(parts)}
         if re.split("[_']", index)[0] in mentioned:
             message = f"{quoted(tokens)} changes with `{index}`, so it is not one number"
-            raise Refusal(tokens, message, "declare the whole sum, as in `real $\\sum_k x_k$`")
+            hint = "declare a sequence, as in `real x(int k)`, or the whole sum"
+            raise Refusal(tokens, message, hint)
 
 
 def _refuse_label(tokens: Sequence[Tex], power: Tex) -> None:

@@ -25,6 +25,7 @@ from boundcheck.language.lines import (
     LemmaLine,
     names_introduced,
     parse_line,
+    values_introduced,
 )
 from boundcheck.language.source import Source, read_source
 from boundcheck.language.tokens import FILE_KEYWORDS, Token, logical_lines, tokenize
@@ -165,7 +166,8 @@ def _take_line(item: _Line, passages: Passages, steps: Steps) -> None:
         return
     if isinstance(line, BrokenLine):
         steps.diagnostics += line.diagnostics
-    passage.names.update(names_introduced(tokens))
+    values = values_introduced(tokens)
+    passage.names |= {name: name in values for name in names_introduced(tokens)}
     passages.add(line, span)
 
 

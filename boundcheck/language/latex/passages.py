@@ -19,7 +19,7 @@ class Passage:
     entry: Entry | None = None
     heading: LemmaLine | None = None
     lines: list[ParsedLine] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    names: dict[str, bool] = field(default_factory=dict)  # whether each takes no arguments
 
 
 class Passages:
@@ -39,6 +39,9 @@ class Passages:
 
     def declares(self, name: str) -> bool:
         return any(name in passage.names for passage in self._open)
+
+    def is_value(self, name: str) -> bool:
+        return any(passage.names.get(name) for passage in self._open)
 
     def start(self, heading: LemmaLine) -> None:
         self.end()

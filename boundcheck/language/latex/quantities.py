@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Final
 
 from boundcheck.language.latex.reader import Reader
-from boundcheck.language.latex.symbols import DECLARE_IT, key_of, outermost, read_symbol
+from boundcheck.language.latex.symbols import DECLARE_IT, Notation, key_of, outermost, read_symbol
 from boundcheck.language.latex.tex import Refusal, Tex, extent, flattened, quoted, render, texts
 from boundcheck.language.latex.vocabulary import (
     BIG_OPERATORS,
@@ -19,6 +19,7 @@ from boundcheck.language.syntax import Name
 
 _NORMS: Final = (r"\|", r"\lVert")
 _OPERATORS: Final = ("E_bb", "P_bb", "V_bb", "I_bb", "E_bold", "P_bold", "Pr", "Var")
+_WORDS: Final = {"P": "Pr", "K": "KL", "V": "Var"}  # typed with no backslash
 _NOT_ARITHMETIC: Final = (NOT_NUMBERS - BIG_OPERATORS - {*_NORMS, r"\Pr"}) | RELATIONS | {":", ";"}
 
 
@@ -46,23 +47,19 @@ def _end_of_quantity(reader: Reader) -> int | None:
         return _past_subscript(tokens, next(ends, len(tokens)))
     if text == r"\langle":
         return _past_subscript(tokens, closing(tokens, at) + 1)
-    if text in BIG_OPERATORS and not _is_computable(tokens, at):
+    if text in BIG_OPERATORS and not _is_computable(tokens, at, reader.context.notation):
         return end_of_term(tokens, at)
     if text == r"\Pr" or (
         text in (r"\mathbb", r"\mathbf") and texts(reader.peek(1).contents) == ["1"]
     ):
         return _past_argument(tokens, _past_subscript(tokens, at + 1 + (text != r"\Pr")))
-    head = at
-    while reader.peek(head - at).is_letter and reader.peek(head - at + 1).is_letter:
-        if tokens[head + 1].space or head > at + 1:
-            break
-        head += 1
-    word = "".join(texts(tokens[at : head + 1]))
-    symbol = read_symbol(tokens, head if word in ("Pr", "KL", "Var") else at)
+    word = _WORDS.get(text, "")
+    head = at + len(word) - 1 if word and _spells(reader, word) else at
+    symbol = reader.symbol() if head == at else read_symbol(tokens, head)
     if symbol is None:
         return None
     applied = symbol.end < len(tokens) and tokens[symbol.end].text in GROUPING
-    if word in ("Pr", "KL", "Var") and applied:
+    if head > at and applied:
         return closing(tokens, symbol.end) + 1
     declared = reader.context.declared
     if symbol.name.startswith(_OPERATORS) and not (declared and declared(symbol.name)):
@@ -72,7 +69,12 @@ def _end_of_quantity(reader: Reader) -> int | None:
     return None
 
 
-def _is_computable(tokens: Sequence[Tex], at: int) -> bool:
+def _spells(reader: Reader, word: str) -> bool:
+    run = reader.tokens[reader.at : reader.at + len(word)]
+    return texts(run) == list(word) and not any(token.space for token in run[1:])
+
+
+def _is_computable(tokens: Sequence[Tex], at: int, notation: Notation) -> bool:
     scripts = [token.text for token in tokens[at + 1 : at + 4 : 2]]
     if tokens[at].text in (r"\max", r"\min"):
         return scripts[:1] != ["_"]
@@ -80,7 +82,8 @@ def _is_computable(tokens: Sequence[Tex], at: int) -> bool:
         return False
     index = texts(tokens[at + 2 + 2 * scripts.index("_")].contents[:1])
     infinite = r"\infty" in texts(flattened(tokens[at : at + 5]))
-    return not infinite and not _has_subscript(tokens[at + 5 : end_of_term(tokens, at)], index)
+    body = tokens[at + 5 : end_of_term(tokens, at)]
+    return not infinite and (bool(notation.sequences) or not _has_subscript(body, index))
 
 
 def _has_subscript(tokens: Sequence[Tex], index: list[str]) -> bool:

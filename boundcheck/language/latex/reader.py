@@ -1,12 +1,11 @@
 """A parser's place in tidy tokens, and what it knows of the names there."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
-from boundcheck.language.latex.symbols import Notation, key_of
-from boundcheck.language.latex.tex import Refusal, Tex, extent
+from boundcheck.language.latex.symbols import Notation, Symbol, key_of, read_symbol
+from boundcheck.language.latex.tex import Refusal, Tex, texts
 from boundcheck.language.limits import NESTING
 from boundcheck.language.syntax import Node, Operation
 from boundcheck.logic.terms import Op
@@ -34,6 +33,7 @@ class Context:
     quantities: list[Sequence[Tex]] = field(default_factory=list)  # that need declaring whole
     indices: list[str] = field(default_factory=list)  # of the sums that are open
     closed_indices: set[str] = field(default_factory=set)  # of the sums before, in this side
+    sides: dict[int, tuple[Node, list[Use]]] = field(default_factory=dict)  # read, by identity
     nesting: int = 0
 
     def is_value(self, name: str) -> bool:
@@ -49,6 +49,8 @@ class Reader:
         self.tokens, self.context = list(tokens), context
         self.keys = [key_of(token) for token in tokens] if context.notation.scalars else []
         self.at = 0
+        self._texts = [*texts(tokens), END]
+        self._symbol: tuple[int, Symbol | None] = -1, None
         self._end = Tex(END, tokens[-1].start, tokens[-1].end)
 
     def peek(self, ahead: int = 0) -> Tex:
@@ -57,7 +59,13 @@ class Reader:
 
     @property
     def next(self) -> str:
-        return self.peek().text
+        return self._texts[self.at]
+
+    def symbol(self) -> Symbol | None:
+        """The one that starts at the next token."""
+        if self._symbol[0] != self.at:
+            self._symbol = self.at, read_symbol(self.tokens, self.at)
+        return self._symbol[1]
 
     def take(self) -> Tex:
         token = self.peek()
@@ -67,12 +75,14 @@ class Reader:
         return token
 
     def accept(self, *options: str) -> bool:
-        found = self.next in options
+        found = self._texts[self.at] in options
         self.at += found
         return found
 
     def replace_next(self, tokens: Sequence[Tex]) -> None:
         self.tokens[self.at : self.at + 1] = tokens
+        self._texts[self.at : self.at + 1] = texts(tokens)
+        self._symbol = -1, None
         if self.keys:
             self.keys[self.at : self.at + 1] = map(key_of, tokens)
 
@@ -80,18 +90,13 @@ class Reader:
         return self.tokens[first : self.at]
 
     def place(self, first: int) -> tuple[int, int]:
-        return extent([self.tokens[first], self.tokens[self.at - 1]])
+        one, other = self.tokens[first], self.tokens[self.at - 1]
+        return min(one.start, other.start), max(one.end, other.end)
 
     def operation(self, first: int, op: Op, *args: Node) -> Operation:
         return Operation(*self.place(first), op, args)
 
-    @contextmanager
-    def deeper(self) -> Iterator[None]:
+    def descend(self) -> None:
         self.context.nesting += 1
-        try:
-            if self.context.nesting > NESTING:
-                message = f"this is nested over the limit of {NESTING} deep"
-                raise Refusal([self.peek()], message)
-            yield
-        finally:
-            self.context.nesting -= 1
+        if self.context.nesting > NESTING:
+            raise Refusal([self.peek()], f"this is nested over the limit of {NESTING} deep")

@@ -62,21 +62,30 @@ def unclear(tokens: Sequence[Tex]) -> Refusal:
 
 
 def require_no_hedge(prose: Sequence[Tex]) -> None:
-    if _HEDGE.search(words(prose).lower()):
+    said = words(prose).lower()
+    if _HEDGE.search(said) or re.match(r"\W*for\b", said):
         raise unclear(prose)
 
 
-def require_mere_remark(parts: Sequence[Sequence[Tex]], *, after_formula: bool) -> None:
-    """The parts run from the start of a remark to the end of its row."""
+def require_mere_remark(parts: Sequence[Sequence[Tex]], *, same_row: bool, apart: bool) -> None:
+    """The parts run from the start of a remark to the end of its row.
+
+    It may be on the `same_row` as a formula, and set `apart` by a gap. Words that are neither a
+    reason nor set apart may be a factor, as in `2\\,\\text{true error}`.
+    """
     tokens = [token for part in parts for token in part]
     said = " ".join(map(words, parts)).lower().replace(r"\because", "because ")
     require_no_hedge(tokens)
-    if after_formula and _REASON.match(said):
+    bracketed = said[:1] + said[-1:] in ("()", "[]", "(.", "(,")
+    if _REASON.match(said) and (same_row or bracketed):
         acceptable = all(part[0].text not in RELATIONS for part in parts)
     elif TEXT in texts(tokens):
-        outside = {token.text for token in tokens}
-        has_maths = outside & OPERATORS or RELATIONS.intersection(texts(flattened(tokens)))
-        acceptable = len(parts) == 1 and not has_maths and not _QUALIFIER.search(said)
+        has_maths = OPERATORS.intersection(texts(tokens)) or RELATIONS.intersection(
+            texts(flattened(tokens))
+        )
+        spaced = tokens[0].text == TEXT and tokens[1].inside[0].space
+        aside = (apart and (same_row or bracketed)) or (bracketed and bool(spaced))
+        acceptable = aside and len(parts) == 1 and not has_maths and not _QUALIFIER.search(said)
     else:
         acceptable = _EQUATION_NUMBER.fullmatch(said) is not None
     if not acceptable:

@@ -10,7 +10,7 @@ from boundcheck.language.document import Skipped
 from boundcheck.language.latex.directives import SKIP, Directive
 from boundcheck.language.latex.displays import DisplayedLink, label_of, links_of
 from boundcheck.language.latex.passages import Passages
-from boundcheck.language.latex.reader import Context
+from boundcheck.language.latex.reader import Context, Use
 from boundcheck.language.latex.scanner import Shown
 from boundcheck.language.latex.terms import parse_term
 from boundcheck.language.latex.tex import Ambiguity, Refusal, Tex, quoted
@@ -54,10 +54,11 @@ class Steps:
         self.origins: dict[int, DisplayedLink] = {}  # by the identity of a line's span
         self._passages, self._values, self._defined = passages, values, defined
         self._directives: list[tuple[Directive, bool]] = []
+        self._sides: dict[int, tuple[Node, list[Use]]] = {}
         self._last_side: Sequence[Tex] = ()
 
     def is_value(self, name: str) -> bool:
-        return name in self._values or self._passages.declares(name)
+        return name in self._values or self._passages.is_value(name)
 
     def direct(self, directive: Directive, *, inside: bool) -> None:
         self._directives.append((directive, inside))
@@ -82,7 +83,7 @@ class Steps:
             self.skipped.append(Skipped(span, label_of(shown), self._reason(refusal, roles)))
             return
         self._last_side = links[-1].leads_on(links[0])
-        reasons = []
+        reasons, self._sides = [], {}
         for link, own in zip(links, self._share_out(directives, links, span), strict=True):
             reasons.append(self._add_link(link, own))
         if all(reasons) and len(links) > 1:
@@ -126,7 +127,7 @@ class Steps:
         role = roles[0].role if roles else "show"
         if role == SKIP:
             return roles[0].reason or "a comment says to skip it"
-        context = Context(self._passages.innermost.notation, self.is_value)
+        context = Context(self._passages.innermost.notation, self.is_value, sides=self._sides)
         try:
             if link.sign.text in (DEFINES, DEFINED_AS) and role == "show":
                 return self._define(link, context)
@@ -171,12 +172,13 @@ class Steps:
             return f"it defines {quoted(name)}; to use it, put `% boundcheck: assume` above it"
         node = parse_term(body, context, link.sign)
         self._require_declared(context)
-        self._passages.innermost.names.add(symbol.name)
+        self._passages.innermost.names[symbol.name] = True
+        self._sides.clear()
         self._passages.add(DefinitionLine("let", symbol, (), node), self._span(link))
         return f"it is taken as the definition of {quoted(name)}"
 
     def _is_known(self, name: str) -> bool:
-        return self.is_value(name) or name in self._defined or name in CONSTANTS
+        return self._passages.declares(name) or name in self._defined or name in CONSTANTS
 
     def _undeclared(self, context: Context) -> dict[str, Sequence[Tex]]:
         return {use.name: use.tokens for use in context.uses if not self._is_known(use.name)}

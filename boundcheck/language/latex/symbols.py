@@ -98,6 +98,8 @@ def read_symbol(tokens: Sequence[Tex], at: int) -> Symbol | None:
     if (core := _core(tokens, at)) is None:
         return None
     name, identity, at, power, index = core
+    if "'" not in name and (at == len(tokens) or tokens[at].text not in ("'", "^", "_")):
+        return core
     marks, primes = "", "'" * name.count("'")
     name = name.replace("'", "")
     while at < len(tokens):
@@ -178,6 +180,16 @@ def _core(tokens: Sequence[Tex], at: int) -> Symbol | None:
     return inner._replace(name=f"{inner.name}_{font}", identity=f"{font}({inner.identity})")
 
 
+def without_subscript(tokens: Sequence[Tex]) -> Symbol | None:
+    """The symbol `\\hat\\mu` of `\\hat\\mu_{t+1}`."""
+    found = texts(tokens)
+    if "_" not in found:
+        return None
+    at = found.index("_")
+    rest = [*tokens[:at], *tokens[_script(tokens, at + 1)[1] :]]
+    return read_symbol(rest, 0)
+
+
 def size_of_set(tokens: Sequence[Tex]) -> Symbol | None:
     """What stands between two bars, if it is a set such as `\\mathcal{H}`."""
     flat = flattened(tokens)
@@ -212,13 +224,16 @@ class Notation:
     scalars: tuple[Scalar, ...] = ()  # the longest first
     owners: dict[str, tuple[str, str]] = field(default_factory=dict)  # identity and look, by name
 
+    sequences: frozenset[str] = frozenset()  # the functions, whose argument may be a subscript
+
     def copy(self) -> "Notation":
-        return Notation(self.macros, self.scalars, dict(self.owners))
+        return Notation(self.macros, self.scalars, dict(self.owners), self.sequences)
 
     def absorb(self, other: "Notation") -> None:
         scalars = dict.fromkeys((*other.scalars, *self.scalars))
         self.scalars = tuple(sorted(scalars, key=lambda each: -len(each.key)))
         self.owners |= other.owners
+        self.sequences |= other.sequences
 
     def claim(self, name: str, identity: str, tokens: Sequence[Tex]) -> str:
         """Give the name to this symbol, unless a different one has it."""
@@ -275,6 +290,6 @@ def _require_one_quantity(tokens: Sequence[Tex]) -> None:
 
 def as_declared(name: str, is_value: Callable[[str], bool]) -> list[str]:
     """The declared spellings of a name: plain text may have `α` for `\\alpha`."""
-    stem = re.split("[_']", name)[0]
+    stem = name.partition("_")[0].rstrip("'")
     pasted = [canonical(LETTERS[stem] + name[len(stem) :])] if stem in LETTERS else []
     return [spelling for spelling in dict.fromkeys([name, *pasted]) if is_value(spelling)]

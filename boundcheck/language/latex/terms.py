@@ -8,7 +8,7 @@ from typing import Final
 from boundcheck.language.latex import naming, quantities
 from boundcheck.language.latex.functions import parse_function, parse_sum
 from boundcheck.language.latex.reader import END, Context, Reader
-from boundcheck.language.latex.symbols import DECLARE_IT, outermost, read_symbol
+from boundcheck.language.latex.symbols import DECLARE_IT, Symbol, outermost, read_symbol
 from boundcheck.language.latex.tex import (
     GROUP,
     Ambiguity,
@@ -44,6 +44,7 @@ _ENCLOSING: Final = {r"\lceil": Op.CEIL, r"\lfloor": Op.FLOOR, r"\lvert": Op.ABS
 _LATTICE: Final = {r"\wedge": Op.MIN, r"\vee": Op.MAX}
 _INFIX: Final = {r"\over": Op.DIV, r"\choose": Op.BINOM}
 _NO_FACTOR: Final = OPERATORS | CLOSERS | RELATIONS | {END, ","}
+_NAMELESS: Final = frozenset({*"0123456789(", r"\frac", r"\sqrt", r"\ln", r"\log", r"\exp"})
 _EXPONENT_NOTATION: Final = re.compile(r"[eE][-+]?\d")
 
 
@@ -61,6 +62,10 @@ def parse_term(tokens: Sequence[Tex], context: Context, owner: Tex) -> Node:
     if parser.next != END:
         raise parser.unexpected()
     return node
+
+
+def _exact_value(digits: str) -> Fraction:
+    return Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
 
 
 def is_op(node: Node, *ops: Op) -> bool:
@@ -152,10 +157,14 @@ class TermParser(Reader):
         return Ambiguity(self.since(first), f"`({whole}){rest}`", f"`{head}({part}{gap}{rest})`")
 
     def factor(self) -> Node:
-        with self.deeper():
-            first = self.at
-            node = self._named()
-            return self._with_scripts(first, node or self._atom())
+        self.descend()
+        first, text = self.at, self.next
+        nameless = text in _NAMELESS and not self.keys
+        node = (None if nameless else self._named()) or self._atom()
+        if self.next in ("!", "^", "_"):
+            node = self._with_scripts(first, node)
+        self.context.nesting -= 1
+        return node
 
     def _with_scripts(self, first: int, node: Node) -> Node:
         opener = self.tokens[first].text
@@ -192,6 +201,8 @@ class TermParser(Reader):
             return scalar
         if (self.next in BARS or self.next == r"\lvert") and (size := naming.take_set_size(self)):
             return size
+        if element := naming.take_element(self):
+            return self._element(first, *element)
         if quantity := quantities.take_quantity(self):
             return quantity
         if (found := naming.take_symbol(self)) is None:
@@ -219,6 +230,17 @@ class TermParser(Reader):
             if texts(power.contents) == ["T"] and self.factor_follows():
                 self.context.transposes.append(self.tokens[first : self.at + 1])
         return node
+
+    def _element(self, first: int, sequence: Name, symbol: Symbol) -> Node:
+        indices = TermParser(symbol.subscript, self.context, self.tokens[first])
+        arguments = [indices.sum()]
+        while indices.accept(","):
+            arguments.append(indices.sum())
+        if indices.next != END:
+            raise indices.unexpected()
+        node = Call(*self.place(first), sequence, tuple(arguments))
+        power = symbol.power
+        return self.operation(first, Op.POW, node, self.argument(power)) if power else node
 
     def arguments(self) -> list[Node]:
         """A bracket, and the terms between its commas."""
@@ -250,7 +272,9 @@ class TermParser(Reader):
 
     def _atom(self) -> Node:
         first, text = self.at, self.next
-        if self.peek().is_digit or (text == "." and self.peek(1).is_digit):
+        if self.peek().is_digit or (
+            text == "." and self.peek(1).is_digit and not self.peek(1).space
+        ):
             return self._number()
         if text in GROUPING:
             return self._grouping()
@@ -278,7 +302,7 @@ class TermParser(Reader):
         first, digits = self.at, ""
         while True:
             token = self.peek()
-            if digits and self._thousands_follow(digits):
+            if digits and (token.space or token.inside) and self._thousands_follow(digits):
                 self.at += token.text == GROUP
             elif (digits and token.space) or (
                 not token.is_digit
@@ -290,12 +314,14 @@ class TermParser(Reader):
         if len(digits) > LITERAL_DIGITS:
             raise Refusal(tokens[:1], f"this number is over the limit of {LITERAL_DIGITS:,} digits")
         after = self.tokens[self.at : self.at + 3]
-        if _EXPONENT_NOTATION.match("".join(" " * bool(t.space) + t.text for t in after)):
+        if self.next in ("e", "E") and _EXPONENT_NOTATION.match(
+            "".join(" " * bool(t.space) + t.text for t in after)
+        ):
             hint = "write `\\cdot 10^{...}`, or put spaces around the sign"
             raise Ambiguity([*tokens, *after], "a power of ten", "a multiple of e", hint)
         if texts(after[:2]) == [",", "0"] and not after[1].space and after[-1].is_digit:
             raise Refusal([*tokens, *after], "a number cannot hold a bare comma", "write `1{,}000`")
-        return Number(*extent(tokens), Fraction(digits))
+        return Number(*extent(tokens), _exact_value(digits))
 
     def _thousands_follow(self, digits: str) -> bool:
         comma = texts(self.peek().inside) == [","]
@@ -341,7 +367,7 @@ class TermParser(Reader):
         open_ended = _has_loose(group.inside, "/") or (
             _has_loose(group.inside, *FUNCTIONS) and group.inside[-1].text not in CLOSERS
         )
-        if open_ended and self.factor_follows() and self.next not in FUNCTIONS:
+        if open_ended and self.factor_follows() and self.next not in (*FUNCTIONS, "^"):
             whole = self.tokens[self.at - 1 : self.at + 1]
             raise Ambiguity(
                 whole, "that the braces end a factor", "what is printed", "add brackets"

@@ -38,7 +38,7 @@ _IGNORED: Final = commands(
     "xspace relax protect mathstrut strut small footnotesize scriptsize tiny normalsize large "
     "centering middle bigm Bigm biggm Biggm numberthis displaybreak MoveEqLeft IEEEnonumber"
 )
-_DROP_ARGUMENT: Final = commands("tag color phantom hphantom vphantom vspace footnote")
+_DROP_ARGUMENT: Final = commands("color phantom hphantom vphantom vspace footnote")
 _TRANSPARENT: Final = commands(
     "ensuremath boxed smash lefteqn mathop mathrel mathbin mathord mathopen mathclose mathclap "
     "mathrlap mathllap shoveleft shoveright"
@@ -157,6 +157,8 @@ class _Tidier:
         elif text in _IGNORED:
             if text in (r"\MoveEqLeft", r"\displaybreak"):
                 self._drop_option()
+        elif text == r"\tag":
+            require_no_hedge([token._replace(text=TEXT), self._argument(token)])
         elif text in _DROP_ARGUMENT:
             self._argument(token)
         elif text in _TRANSPARENT or text == r"\textcolor":
