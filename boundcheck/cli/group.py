@@ -22,6 +22,7 @@ COMMANDS: Final = {
     "read": "Show how a formula is read.",
     "tighten": "Find the best value of a constant.",
     "diff": "Show what changed between two results.",
+    "benchmark": "Measure boundcheck on problems with known verdicts.",
 }
 
 _BAD_INPUT: Final = 2

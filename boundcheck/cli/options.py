@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from typing import Final
+from collections.abc import Callable
+from typing import Any, Final
 
 import click
 
@@ -16,6 +17,17 @@ def _check_timeout(context: click.Context, option: click.Parameter, seconds: flo
         return Settings(timeout=seconds).timeout
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def timeout_for(what: str, default: float) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--timeout",
+        type=float,
+        default=default,
+        metavar="SECONDS",
+        callback=_check_timeout,
+        help=f"The time allowed for {what}.  [default: {default:g}]",
+    )
 
 
 def advice(repair: float | None, unused: bool, as_json: bool) -> Advice:
@@ -42,14 +54,7 @@ def _split_overrides(
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-timeout = click.option(
-    "--timeout",
-    type=float,
-    default=DEFAULT_TIMEOUT,
-    metavar="SECONDS",
-    callback=_check_timeout,
-    help=f"The time allowed for a step.  [default: {DEFAULT_TIMEOUT:g}]",
-)
+timeout = timeout_for("a step", DEFAULT_TIMEOUT)
 jobs = click.option(
     "--jobs",
     type=click.IntRange(min=1),
