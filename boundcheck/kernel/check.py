@@ -245,3 +245,17 @@ class _Checker:
                 index, order = max(-piece, 0), max(piece, 0)
                 shown = within(box.enclose(polys[index], order), targets[index].op)
                 _require(shown, "an enclosure is too wide", proof)
+
+
+class _LastStep(_Checker):
+    def check(self, scope: Scope, proof: Proof) -> Term:
+        return proof.claim
+
+
+def last_step_holds(scope: Scope, proof: Proof) -> bool:
+    """Whether a node follows from its parts' claims. For explaining a proof, not accepting one."""
+    try:
+        _LastStep()._infer(scope, proof)
+    except (Rejected, Undecided, Undefined, ArithmeticError, ValueError):
+        return False
+    return True
