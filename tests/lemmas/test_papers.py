@@ -1,6 +1,7 @@
 """Both papers check, and are written in the one form that their readers and reports rely on."""
 
 import re
+from functools import cache
 
 import pytest
 
@@ -24,8 +25,13 @@ KINDS_OF_DEFECT = {
 }
 
 
+@cache
+def documents_of(paper):
+    return read_documents([paper], {})
+
+
 def lemmas_of(paper):
-    return [lemma for document in read_documents([paper], {}) for lemma in document.lemmas]
+    return [lemma for document in documents_of(paper) for lemma in document.lemmas]
 
 
 def test_every_step_is_proved_and_every_erratum_is_false(papers, paper):
@@ -52,6 +58,6 @@ def test_errata_begin_with_the_kind_of_defect(paper):
 
 
 def test_every_constant_reaches_a_step(paper):
-    declared = {name for document in read_documents([paper], {}) for name in document.consts}
+    declared = {name for document in documents_of(paper) for name in document.consts}
     used = {name for lemma in lemmas_of(paper) for line in lemma.lines for name in line.consts}
     assert declared - used == set()
