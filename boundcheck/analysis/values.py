@@ -49,7 +49,7 @@ def size(value: Term) -> Fraction:
 
 def spell(value: Term) -> str:
     """As an author would type it: 1.582 rather than 791/500, but 5/6."""
-    if value.op is Op.NUMBER and value.value.denominator > 8:
+    if value.op is Op.NUMBER and value.value.denominator > 1 and _height(abs(value.value)) > 24:
         decimal = Decimal(value.value.numerator) / Decimal(value.value.denominator)
         if Fraction(decimal) == value.value:
             return f"{decimal:g}"
