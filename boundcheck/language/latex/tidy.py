@@ -16,8 +16,11 @@ from boundcheck.language.latex.tex import (
     unwrapped,
 )
 from boundcheck.language.latex.vocabulary import (
+    BRACKETS,
+    CLOSERS,
     DEFINED_AS,
     DEFINES,
+    FONTS,
     FUNCTIONS,
     OPERATORS,
     RELATIONS,
@@ -51,6 +54,7 @@ _SIDED: Final = {
     "<": (r"\langle", r"\langle"),
     ">": (r"\rangle", r"\rangle"),
 }
+_DELIMITERS: Final = frozenset({*BRACKETS, *CLOSERS, *_SIDED, ".", "/", r"\mid"})
 _SWITCHES: Final = {r"\rm": UPRIGHT, r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf": r"\mathsf"}
 _PAIRS: Final = {
     (":", "="): DEFINES,
@@ -65,6 +69,7 @@ _LAYOUT: Final = re.compile(
 )
 _WITH_COLUMNS: Final = ("alignat", "alignedat", "IEEEeqnarray", "array")
 _DEFINITION_MARKS: Final = ("def", "def.", "df", r"\Delta", r"\triangle", r"\vartriangle")
+_LOOKS: Final = frozenset({*_SPACES, *_IGNORED, *_TRANSPARENT, *_SWITCHES, *FONTS})
 _OTHER_SENSES: Final = re.compile(r"[dDpP?!]|a\.?[se]\.?|w\.?h?\.?p\..*|whp|law|st|i\.i\.d\.")
 
 
@@ -204,6 +209,8 @@ class _Tidier:
         last = self._done[-1] if self._done else token._replace(text="")
         if pair := _PAIRS.get((last.text, token.text)):
             self._done[-1] = last._replace(text=pair, end=token.end)
+        elif token.text == "$":
+            raise Refusal([token], "a `$` cannot stand inside a formula")
         elif (last.text, token.text) == ("!", "=") and not token.space:
             raise Ambiguity([last, token], "`\\ne`", "a factorial before `=`")
         elif last.text in RELATIONS and token.text == "^" and self._next_is(GROUP):
@@ -216,6 +223,8 @@ class _Tidier:
         (delimiter, *rest) = self._argument(size).contents or [size._replace(text=".")]
         self._todo += reversed(rest)
         text = delimiter.text
+        if text not in _DELIMITERS:
+            raise Refusal([size, delimiter], f"`{size.text}` must be followed by a bracket")
         if size.text in SIZES:
             text = size.text + text if text == "|" else text
         elif text in _SIDED:
@@ -236,7 +245,8 @@ class _Tidier:
             self._keep(argument._replace(text=GROUP, inside=tuple(inside)))
 
     def _marked_relation(self, command: Tex) -> None:
-        mark = words(_Tidier([self._argument(command)]).run()).replace(" ", "")
+        over = [token for token in flattened([self._argument(command)]) if token.text not in _LOOKS]
+        mark = words(over).replace(" ", "")
         argument = self._argument(command)
         relation = unwrapped(_Tidier(argument.contents).run())
         if len(relation) != 1 or relation[0].text not in RELATIONS:
