@@ -11,7 +11,7 @@ import numpy as np
 from boundcheck.kernel.check import obligation, opening_scope
 from boundcheck.kernel.proofs import Proof
 from boundcheck.logic.goal import Goal
-from boundcheck.logic.hints import Hint
+from boundcheck.logic.hints import Hint, Induction
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.logic.terms import Op, Term, join, make
 from boundcheck.search.prove.context import Context
@@ -22,6 +22,7 @@ from boundcheck.search.prove.tree import Move, Node, Search
 
 _TURN: Final = 120  # steps in one temper
 _ATTEMPTS: Final = 2  # a second search has other samples, in case rounding misled the first
+_ROOT_SIZE: Final = 10.0
 _HINT_BONUS: Final = 8.0
 # After so many seconds of search, z3 gets the open goal for so many seconds.
 _SOLVER_TURNS: Final = ((0.25, 0.15), (1.2, 0.8), (6.0, 4.0), (30.0, 20.0))
@@ -33,7 +34,6 @@ class Prover:
         self._attempts = self._steps = 0
         self._seconds = 0.0
         self._solver_turns = list(_SOLVER_TURNS)
-        self._tried: dict[str, None] = {}
         self._root: Node | None = None
 
     def advance(self, seconds: float) -> Proof | None:
@@ -53,9 +53,10 @@ class Prover:
     def _start(self) -> Node:
         goal = self._goal
         context = Context(lambda: opening_scope(goal), seed=self._attempts)
+        context.induction = next((h for h in self._hints if isinstance(h, Induction)), None)
         task = context.task(obligation(goal))
         self._attempts += 1
-        root = Node(Search(STRATEGIES, TEMPERS[0], self._tried), task, 0, 0)
+        root = Node(Search(STRATEGIES, TEMPERS[0]), task, _ROOT_SIZE, 0)
         if self._hints:
             with suppress(TooLarge):
                 root.offer(
@@ -71,7 +72,7 @@ class Prover:
             _, allowed = self._solver_turns.pop(0)
             node = root.frontier()
             with suppress(TooLarge):
-                self._tried[SOLVER.description] = None
+                root.search.tried[SOLVER.description] = None
                 if is_algebraic(node.task) and (proof := ask_solver(node.task, allowed)):
                     node.offer(Move(proof), SOLVER)
                     self._solver_turns.insert(0, (spent + 0.1, allowed))
@@ -90,7 +91,7 @@ class Prover:
 
     @property
     def tried(self) -> list[str]:
-        return list(self._tried)
+        return list(self._root.search.tried) if self._root else []
 
     @property
     def remaining(self) -> Term | None:

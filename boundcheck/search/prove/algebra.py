@@ -60,6 +60,10 @@ def movable_atoms(poly: Poly) -> list[Atom]:
     ]
 
 
+def has_exponentials(polys: Iterable[Poly]) -> bool:
+    return any(base.op is Op.EXP and base.free for poly in polys for base in poly.atoms)
+
+
 def variable_atoms(*polys: Poly) -> list[Atom]:
     found = (base for poly in polys for base in varying_atoms(poly) if base.op is Op.VARIABLE)
     return list(dict.fromkeys(found))

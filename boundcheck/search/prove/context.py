@@ -86,7 +86,7 @@ class Task(Evident):
 
     @property
     def is_measurable(self) -> bool:
-        return self.is_inequality or self.claim.op is Op.OR
+        return self.claim.op in COMPARISONS or self.claim.op is Op.OR
 
     def seems_false(self, rounds: int) -> bool:
         """Look for points where an inequality is tight or fails. They also test its subgoals best."""
@@ -315,8 +315,9 @@ class Context:
 
     def _logarithmic(self, fact: Fact) -> list[Fact]:
         if fact not in self._logarithms:
-            found = facts.in_logarithms(self.scope, fact)
-            usable = [found] if found and found.poly.free else []
+            sources = [fact, *facts.weakened(self.scope, fact)]
+            found = [facts.in_logarithms(self.scope, source) for source in sources]
+            usable = [new for new in found if new and new.poly.free]
             self._logarithms[fact] = [facts.simplified(self.scope, f) for f in usable]
         return self._logarithms[fact]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -14,7 +14,17 @@ from boundcheck.kernel.rules import RULES
 from boundcheck.logic.factoring import Product, primitive
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.normal import is_integer
-from boundcheck.logic.polynomials import GROUP, ZERO, Atom, Poly, lift, power_product, rational
+from boundcheck.logic.polynomials import (
+    GROUP,
+    ZERO,
+    Atom,
+    Poly,
+    lift,
+    power_product,
+    rational,
+    single,
+    total,
+)
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import ONE, Op, Term, make, number
 from boundcheck.search.prove.algebra import EXTREMES, by_power, gather, sides
@@ -172,6 +182,24 @@ def in_logarithms(scope: Scope, fact: Fact) -> Fact | None:
     )
 
 
+def weakened(scope: Scope, fact: Fact) -> Iterator[Fact]:
+    """From a product that is at least a sum of nonnegative terms, that it is at least each."""
+    groups = gather(fact.poly, lambda base: bool(base.free))
+    losses = {part: c for part, c in groups.items() if scope.range(c * single(part)).nonpositive}
+    if len(groups) - len(losses) != 1 or len(losses) < 2:
+        return
+    greater = fact.poly - total(c * single(part) for part, c in losses.items())
+    plain = [part for part in losses if scope.ranges.of_monomial(part).positive]
+    for part in sorted(plain, key=lambda part: -part.degree)[:3]:
+        if (most := scope.range(losses[part]).high) and (least := _short_below(-most)) > 0:
+            poly = greater - single(part, least)
+            yield Fact(poly, fact.strict, partial(_restated, fact, poly))
+
+
+def _restated(fact: Fact, poly: Poly) -> Proof:
+    return restate(at_least_zero(poly, fact.strict), fact.proof)
+
+
 def log_scale(poly: Poly) -> Poly | None:
     """The factor that makes every varying logarithm's coefficient rational, if there is one."""
     groups = gather(poly, lambda base: base.op is Op.LN and bool(base.free))
@@ -278,5 +306,5 @@ def _short_below(value: fmpq) -> fmpq:
         return value
     if abs(value) * (1 << 400) < 1:
         return fmpq(0) if value > 0 else fmpq(-1, 1 << 400)
-    unit = rational(10) ** ((value.p.bit_length() - value.q.bit_length()) * 3 // 10 - 8)
+    unit = rational(10) ** ((value.p.bit_length() - value.q.bit_length()) * 3 // 10 - 6)
     return (value / unit).floor() * unit

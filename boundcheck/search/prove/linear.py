@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 import highspy
 import numpy as np
@@ -11,12 +11,16 @@ from flint import fmpq, fmpq_mat
 from boundcheck.logic.polynomials import Monomial, Poly
 from boundcheck.search.prove.floats import to_float
 
+_REFINEMENTS: Final = 3
+_MAGNIFICATION: Final = 1e4
+_LARGE: Final = 120  # columns, above which presolving pays
+
 
 @cache
 def _solver() -> Any:
     solver: Any = highspy.Highs()
-    options = {"output_flag": False, "presolve": "off", "threads": 1, "small_matrix_value": 1e-12}
-    for name, value in {**options, "primal_feasibility_tolerance": 1e-10}.items():
+    options = {"output_flag": False, "threads": 1, "small_matrix_value": 1e-12}
+    for name, value in {**options, "primal_feasibility_tolerance": 1e-9}.items():
         solver.setOptionValue(name, value)
     solver.setOptionValue("simplex_iteration_limit", 5000)
     return solver
@@ -51,6 +55,7 @@ def cancel(
     target = np.zeros(len(rows) + 1)
     target[-1] = 1
     solver, width = _solver(), len(live)
+    solver.setOptionValue("presolve", "on" if width > _LARGE else "off")
     by_column, minimise = 1, 1
     solver.passModel(
         *(width, len(target), len(values), by_column, minimise, 0.0),
@@ -58,12 +63,21 @@ def cancel(
         *(np.full(width, np.inf), target, target, begins, row_of, values),
         np.zeros(width, dtype=np.int32),
     )
-    solver.run()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return None
-    weights = solver.getSolution().col_value
-    support = sorted((k for k in range(width) if weights[k] > 0), key=lambda k: -weights[k])
-    return _exact_weights([live[k] for k in support], polys, counted)
+    for _ in range(_REFINEMENTS):
+        solver.run()
+        if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            return None
+        weights = np.array(solver.getSolution().col_value)
+        basic = [
+            status == highspy.HighsBasisStatus.kBasic for status in solver.getBasis().col_status
+        ]
+        support = sorted(np.flatnonzero(np.array(basic) | (weights > 0)), key=lambda k: -weights[k])
+        if exact := _exact_weights([live[k] for k in support], polys, counted):
+            return exact
+        # The tolerance hid a small error. Magnify the target, so that it cannot.
+        target[-1] *= _MAGNIFICATION
+        solver.changeRowBounds(len(rows), target[-1], target[-1])
+    return None
 
 
 def _usable(polys: Sequence[Poly]) -> list[int]:

@@ -32,7 +32,15 @@ _COMMON_DENOMINATOR: Final = 720720
 @lru_cache(maxsize=1 << 15)
 def _code(part: Monomial) -> int:
     """A hash that turns products into sums, to look for monomials without building them."""
-    return sum(base.rank * int(power * _COMMON_DENOMINATOR) for base, power in part.powers.items())
+    return sum(
+        base.rank * int(power * _COMMON_DENOMINATOR) for base, power in _bare(part).powers.items()
+    )
+
+
+@lru_cache(maxsize=1 << 15)
+def _bare(part: Monomial) -> Monomial:
+    """Without constant logarithms, which the pool trades for their enclosures."""
+    return monomial({b: p for b, p in part.powers.items() if b.free or b.op is not Op.LN})
 
 
 class Scaler:
@@ -49,10 +57,14 @@ class Scaler:
         self._made: set[tuple[Fact, int]] = set()
         terms = [term for column in pool.columns for term in column.poly.terms.items()]
         self._cancellable = {(_code(part), c < 0) for part, c in terms}
-        atoms = dict.fromkeys(base for part in pool.monomials() for base in part.powers)
-        bounds = [
-            f for base in atoms if base.free for f in pool.task.context.range_facts(base.poly)
-        ]
+        powers = dict.fromkeys(
+            (base, p)
+            for part in pool.monomials()
+            for base, power in part.powers.items()
+            for p in (1, power)
+        )
+        atoms = [power_product({base: p}) for base, p in powers if base.free and p > 0]
+        bounds = [fact for poly in atoms for fact in pool.task.context.range_facts(poly)]
         for fact in {fact.poly: fact for fact in [*bounds, *pool.facts, pool.denial]}.values():
             self._index(fact)
         self._pose(pool.denial.poly, 0)
@@ -67,10 +79,14 @@ class Scaler:
         self._debts[fact, 1], self._debts[fact, -1] = debts, [(code, not up) for code, up in debts]
         for part, up in terms if len(terms) > 1 else ():
             for base in [base for base in part.powers if base.free] or [None]:
-                self._offers.setdefault((base, up), []).append((fact, part))
+                self._offers.setdefault((base, up), []).append((fact, _bare(part)))
 
     def _pose(self, poly: Poly, cost: float) -> None:
-        for part, c in poly.terms.items():
+        for whole, c in poly.terms.items():
+            part, c = (
+                _bare(whole),
+                c * (self._scope.ranges.of_monomial(_quotient(whole, _bare(whole))).sign or 1),
+            )
             if (part, c > 0) not in self._posed and not self._absorbed(part, c > 0):
                 self._posed.add((part, c > 0))
                 heappush(self._queue, (cost, next(self._serial), part, c))
@@ -120,7 +136,7 @@ class Scaler:
             direction = 1 if c > 0 else -1
             options = [(power_product({base: direction}), fmpq(1, 16**k)) for k in range(3)]
             for spare, amount in self._pool.denial.poly.terms.items():
-                ratio = _quotient(spare, weight).powers
+                ratio = _quotient(_bare(spare), weight).powers
                 if amount < 0 and ratio.get(base, 0) * direction > 0 and log not in ratio:
                     u = power_product(
                         {b: p for b, p in ratio.items() if ranges.of_atom(b).positive}
@@ -144,7 +160,7 @@ def _quotient(top: Monomial, bottom: Monomial) -> Monomial:
 
 def add_squares(pool: Pool) -> None:
     """(a*r - s)^2 times a monomial, wherever its three terms are present."""
-    present = pool.monomials()[:80]
+    present = [part for part in pool.monomials() if part is _bare(part)][:80]
     middles = {2 * _code(part): part for part in present}
     room = 40
     for first, second in combinations(present, 2):

@@ -5,9 +5,10 @@ from functools import lru_cache
 from math import log2
 from typing import Final
 
-from boundcheck.logic.polynomials import GROUP, Atom, Poly, lift
+from boundcheck.kernel.proofs import Combination, Evident, Part, Proof
+from boundcheck.logic.polynomials import GROUP, Atom, Poly, lift, power_product
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import Op, Term
+from boundcheck.logic.terms import ONE, Op, Term
 from boundcheck.search.prove.algebra import (
     EXTREMES,
     gather,
@@ -16,10 +17,11 @@ from boundcheck.search.prove.algebra import (
     variable_atoms,
     varying_atoms,
 )
-from boundcheck.search.prove.facts import Fact
+from boundcheck.search.prove.facts import Fact, simplified
+from boundcheck.search.prove.writing import at_least_zero, term_of
 
 _WEIGHTS: Final = {Op.VARIABLE: 1.5, GROUP: 0.5, Op.EXP: 0.25, Op.POW: 2.5, Op.ABS: 1.5}
-_FACT_SHARE: Final = 0.6
+_FACT_SHARE: Final = 0.8
 
 
 def linked(names: frozenset[Term], groups: Sequence[frozenset[Term]]) -> frozenset[Term]:
@@ -30,52 +32,72 @@ def linked(names: frozenset[Term], groups: Sequence[frozenset[Term]]) -> frozens
 
 
 class Relevance:
-    """Sets aside the facts that some variable outside the claim can always be chosen to meet."""
+    """Projects away the variables outside a claim that all the facts push the same way."""
 
     def __init__(self, scope: Scope, facts: Sequence[Fact], choices: Sequence[Term]) -> None:
         self._scope = scope
         self._choices = [choice.free for choice in choices]
-        self._links = [fact for fact in facts if len(fact.poly.free) > 1]
-        self._single = [fact for fact in facts if len(fact.poly.free) == 1]
-        self._directions: dict[tuple[Fact, Atom], int] = {}
+        self._facts = facts
+        self._projections: dict[tuple[Fact, Atom], tuple[int, Fact | None]] = {}
         self._found: dict[frozenset[Term], tuple[frozenset[Term], list[Fact]]] = {}
 
     def select(self, names: frozenset[Term]) -> tuple[frozenset[Term], list[Fact]]:
         """The variables and the facts that matter to a claim in these variables."""
         if names not in self._found:
-            links = self._links
-            pinned = names.union(*self._choices)
-            while free := [
-                base
-                for base in variable_atoms(*(fact.poly for fact in links))
-                if pinned.isdisjoint(base.free) and self._is_slack(base, links)
-            ]:
-                links = [f for f in links if all(f.poly.free.isdisjoint(b.free) for b in free)]
-            reached = linked(names, [*self._choices, *(fact.poly.free for fact in links)])
-            kept = [fact for fact in [*self._single, *links] if fact.poly.free <= reached]
-            self._found[names] = reached, kept
+            facts, pinned, before = list(self._facts), names.union(*self._choices), None
+            while facts != before:
+                before = facts
+                for base in variable_atoms(*(fact.poly for fact in facts)):
+                    if pinned.isdisjoint(base.free):
+                        facts = self._without(base, facts)
+            reached = linked(names, [*self._choices, *(fact.poly.free for fact in facts)])
+            self._found[names] = reached, [fact for fact in facts if fact.poly.free <= reached]
         return self._found[names]
 
-    def _is_slack(self, base: Atom, links: Sequence[Fact]) -> bool:
-        directions = {self._direction(fact, base) for fact in links if base.free <= fact.poly.free}
-        plain = all(_is_bound(f.poly, base) for f in self._single if f.poly.free == base.free)
-        return plain and directions in ({1}, {-1})
+    def _without(self, base: Atom, facts: list[Fact]) -> list[Fact]:
+        involved = [f for f in facts if base.free <= f.poly.free and not _is_bound(f.poly, base)]
+        projections = [self._project(fact, base) for fact in involved]
+        if {direction for direction, _ in projections} not in ({1}, {-1}):
+            return facts
+        others = [fact for fact in facts if not base.free <= fact.poly.free]
+        return others + [fact for _, fact in projections if fact is not None]
 
-    def _direction(self, fact: Fact, base: Atom) -> int:
-        """The end of the variable's range towards which the fact is sure to hold, or 0."""
-        if (fact, base) not in self._directions:
-            self._directions[fact, base] = 0
-            parts, known = isolate(fact.poly, base), self._scope.range(base.poly)
-            kinked = any(is_kinked(a) and base.free <= a.free for a in varying_atoms(fact.poly))
-            if parts and parts.inner is base and parts.power > 0 and not kinked:
-                sign = self._scope.range(parts.slope).sign
-                end = known.high if sign > 0 else known.low
-                if sign and (parts.power == 1 or known.nonnegative):
-                    reach = None if end is None else self._scope.power(lift(end), lift(parts.power))
-                    at_end = None if reach is None else parts.slope * reach + parts.rest
-                    if at_end is None or self._scope.range(at_end).nonnegative:
-                        self._directions[fact, base] = sign
-        return self._directions[fact, base]
+    def _project(self, fact: Fact, base: Atom) -> tuple[int, Fact | None]:
+        """The end of the variable's range that the fact favours (or 0), and what it says there."""
+        if (fact, base) not in self._projections:
+            self._projections[fact, base] = self._projection(fact, base)
+        return self._projections[fact, base]
+
+    def _projection(self, fact: Fact, base: Atom) -> tuple[int, Fact | None]:
+        scope, parts = self._scope, isolate(fact.poly, base)
+        kinked = any(is_kinked(a) and base.free <= a.free for a in varying_atoms(fact.poly))
+        if parts is None or kinked or len(fact.poly.free) == 1:
+            return 0, None
+        slope, inner = scope.range(parts.slope), power_product({parts.inner: parts.power})
+        sign = 1 if slope.nonnegative else -1 if slope.nonpositive else 0
+        if not sign or (parts.inner is not base and inner != scope.ln(base.poly)):
+            return 0, None
+        direction = sign if parts.power > 0 else -sign
+        if parts.power != 1 and not scope.range(base.poly).nonnegative:
+            return 0, None
+        end = scope.range(inner * sign).high
+        if end is None:
+            return (direction if slope.nonzero else 0), None
+        at_end = parts.slope * (end * sign) + parts.rest
+        if scope.range(at_end).nonnegative or not at_end.free:
+            return direction, None
+        if end.height_bits() > 64:
+            return 0, None
+
+        def prove() -> Proof:
+            gap = Part(
+                term_of(parts.slope * sign), (Evident(at_least_zero(lift(end) - inner * sign)),)
+            )
+            return Combination(
+                at_least_zero(at_end, fact.strict), ONE, (Part(ONE, (fact.proof,)), gap)
+            )
+
+        return direction, simplified(scope, Fact(at_end, fact.strict, prove))
 
 
 def _is_bound(poly: Poly, base: Atom) -> bool:

@@ -93,10 +93,9 @@ class Temper(NamedTuple):
 class Search:
     """What the nodes share. Tasks that differ only by a positive factor are one node."""
 
-    def __init__(
-        self, strategies: Sequence[Strategy], temper: Temper, tried: dict[str, None]
-    ) -> None:
-        self.strategies, self.temper, self.tried = strategies, temper, tried
+    def __init__(self, strategies: Sequence[Strategy], temper: Temper) -> None:
+        self.strategies, self.temper = strategies, temper
+        self.tried: dict[str, None] = {}
         self.due: dict[int, list[Strategy]] = {}
         for strategy in strategies:
             self.due.setdefault(strategy.due, []).append(strategy)

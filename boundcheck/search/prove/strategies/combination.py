@@ -2,23 +2,26 @@
 
 from typing import Final
 
+from boundcheck.kernel.proofs import Evident
 from boundcheck.logic.polynomials import (
     Poly,
+    power_product,
     single,
 )
+from boundcheck.logic.scope import within
 from boundcheck.logic.terms import Op, substitute
-from boundcheck.search.prove.algebra import is_kinked, sides
+from boundcheck.search.prove.algebra import gather, is_kinked, sides
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.facts import Fact, tangent
+from boundcheck.search.prove.facts import Fact, restate, tangent
 from boundcheck.search.prove.pool import Column, Pool, column_of
 from boundcheck.search.prove.products import Scaler, add_squares
 from boundcheck.search.prove.strategies.splits import tightest_point
 from boundcheck.search.prove.strategies.tangents import comparisons, elementary_facts
 from boundcheck.search.prove.tree import Move, Moves
-from boundcheck.search.prove.writing import term_of
+from boundcheck.search.prove.writing import at_least_zero, term_of
 
 _MAX_GOAL_TERMS: Final = 150
-_MAX_BOUND_PRODUCTS: Final = 10
+_MAX_BOUNDS: Final = 6
 _MAX_MEAN_PAIRS: Final = 1500
 
 
@@ -33,6 +36,21 @@ def linear(task: Task) -> Moves:
         yield Move(plan, forced=True)
 
 
+def by_ranges(task: Task) -> Moves:
+    """Divide by a term, after which interval arithmetic may be enough."""
+    scope = task.context.scope
+    parts = [part for part in gather(task.poly, lambda base: bool(base.free)) if part.free]
+    for part in parts if len(parts) <= 10 else ():
+        if scope.ranges.of_monomial(part).positive:
+            quotient = task.poly * power_product({base: -p for base, p in part.powers.items()})
+            if within(scope.ranges.of(quotient), task.claim.op):
+                evident = Evident(at_least_zero(quotient, task.strict))
+                if scope.evident(evident.claim):
+                    yield Move(
+                        restate(task.claim, evident, multiplier=term_of(single(part))), forced=True
+                    )
+
+
 def in_logarithms(task: Task) -> Moves:
     """Facts that are linear in logarithms, times products of the bounds on their coefficients."""
     if task.poly.free and not _is_linear_in_logs(task.poly):
@@ -45,19 +63,19 @@ def in_logarithms(task: Task) -> Moves:
     bounds = [fact for base in parameters for fact in context.range_facts(base.poly)]
     names = frozenset(parameters)
     bounds += [f for f in task.relevant if len(f.poly.free) > 1 and names.issuperset(f.poly.atoms)]
-    if not atoms or len(bounds) > _MAX_BOUND_PRODUCTS // 2:
+    if not atoms or len(bounds) > _MAX_BOUNDS:
         return
     pool.columns += [
         column_of(f, 0.1) for a in atoms if a not in names for f in context.range_facts(a.poly)
     ]
     layer = [(column, 0) for column in [*pool.columns, column_of(pool.one, 0)]]
-    for degree in range(4 if len(bounds) == 1 else 3 if len(bounds) <= 3 else 2):
+    for _ in range(3 if len(bounds) <= 2 else 2 if len(bounds) <= 4 else 1):
         # Products with the bounds come in layers, each bound at or after the last one used.
         layer = [(c.times(f), k) for c, first in layer for k, f in enumerate(bounds) if k >= first]
         pool.columns += [column for column, _ in layer]
-        if (degree or not bounds) and (plan := pool.solve(with_ranges=False)):
+        if plan := pool.solve(with_ranges=False):
             yield Move(plan, forced=True)
-        if not bounds or degree == 2:
+        if not bounds:
             break
 
 

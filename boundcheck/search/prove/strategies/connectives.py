@@ -29,7 +29,7 @@ from boundcheck.logic.terms import (
     number,
     substitute,
 )
-from boundcheck.search.prove.algebra import isolate, variable_atoms
+from boundcheck.search.prove.algebra import has_exponentials, isolate, variable_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
 from boundcheck.search.prove.writing import term_of
@@ -100,8 +100,11 @@ def _disjunction(task: Task) -> Moves:
     if not points.count:
         yield Move(task.suppose(FALSE), forced=True)
     for option, failing in zip(options, fails, strict=True):
-        if not failing.any():
+        if not failing.any() and not context.task(option).seems_false(rounds=3):
             yield Move(context.have([option], task.claim), 0)
+    if all(len(poly.terms) == 2 for poly in task.polys) and has_exponentials(task.polys):
+        # Comparisons of products are all linear in logarithms, so none need be singled out.
+        yield Move(task.suppose(FALSE), 0.5, gain=3)
     # An alternative is worth keeping as the goal if somewhere it alone holds.
     needed = [
         option
@@ -126,7 +129,7 @@ def _nonzero(task: Task) -> Moves:
     if sign := context.sign(task.poly):
         strictly = context.show(task.poly * sign, strict=True)
         yield Move(Combination(task.claim, number(sign), (Part(ONE, (strictly,)),)), 0)
-    yield Move(task.suppose(FALSE), 1)
+    yield Move(task.suppose(FALSE), 3 if sign else 0)
 
 
 def screen(task: Task) -> Moves:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Final
 
 from boundcheck.logic.polynomials import Poly, rational, single, total
+from boundcheck.logic.terms import Op
 from boundcheck.search.prove.algebra import simplest_between
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.facts import Fact
@@ -17,6 +18,8 @@ _MAX_GUESSED_MONOMIALS: Final = 30
 def guessed(task: Task) -> Moves:
     """Use comparisons between terms that the samples suggest, and leave them as tasks."""
     if len(task.poly.terms) > 12 or not task.context.sampler.points.count:
+        return
+    if any(base.op is Op.LN and base.free for base in task.poly.atoms):
         return
     context = task.context
     facts = [*stated_facts(task), *task.facts]

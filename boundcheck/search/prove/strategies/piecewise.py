@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from boundcheck.logic.polynomials import ZERO, Atom, Poly, single
-from boundcheck.logic.terms import Op, join
-from boundcheck.search.prove.algebra import EXTREMES, sides, varying_atoms
+from boundcheck.logic.terms import FALSE, Op, join
+from boundcheck.search.prove.algebra import EXTREMES, has_exponentials, sides, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import brackets, restate
 from boundcheck.search.prove.tree import Move, Moves
@@ -28,7 +28,7 @@ def _split_atom(task: Task, base: Atom, cost: float) -> Moves:
         yield Move(task.split(base.term.args[0]), cost)
         return
     gaps = [a - b for a, b in combinations([*base.args, *[ZERO] * (base.op is Op.ABS)], 2)]
-    for gap in gaps:
+    for gap in gaps if task.claim is not FALSE else ():
         if (sign := context.sign(gap)) and context.sampler.points.count:
             yield Move(context.have([at_least_zero(gap * sign)], task.claim), cost, gain=1.5)
             cost += 3
@@ -68,16 +68,15 @@ def largest_term(task: Task) -> Moves:
     """Among powers, a bound by a sum of k terms is better used as one by k times the largest."""
     context, scope = task.context, task.context.scope
     polys = [*task.polys, *(fact.poly for fact in task.relevant)]
-    if not any(base.op is Op.EXP and base.free for poly in polys for base in poly.atoms):
+    if not has_exponentials(polys):
         return
     for fact in context.stated:
         gains, losses = sides(fact.poly)
         count, pieces = len(gains.terms), [single(part, c) for part, c in gains.terms.items()]
         usable = fact.poly.free <= task.names and gains not in context.spent
-        if usable and len(losses.terms) == 1 and 2 <= count <= 4:
-            if all(scope.range(piece).nonnegative for piece in pieces):
-                options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
-                yield Move(
-                    task.cases(context.task(join(Op.OR, options)), spent=[gains]), 0.5, gain=1
-                )
-                return
+        fits = usable and len(losses.terms) == 1 and 2 <= count <= 4
+        if fits and all(scope.range(piece).nonnegative for piece in pieces):
+            options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
+            plan = task.cases(context.task(join(Op.OR, options)), spent=[gains])
+            yield Move(plan, 0.5, gain=3 if task.claim is FALSE else 1)
+            return

@@ -10,9 +10,10 @@ from boundcheck.kernel.proofs import Combination, Evident, Part, Proof, Substitu
 from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.intervals import Interval
 from boundcheck.logic.polynomials import Atom, Poly, lift
-from boundcheck.logic.terms import ONE, Op, Term, equal, make
+from boundcheck.logic.terms import FALSE, ONE, Op, Term, equal, make
 from boundcheck.search.prove.algebra import (
     Isolated,
+    has_exponentials,
     isolate,
     sides,
     simplest_above,
@@ -21,7 +22,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.facts import Fact, by_rule, core_of, range_facts, restate
-from boundcheck.search.prove.tree import Move, Moves
+from boundcheck.search.prove.tree import Move, Moves, Unpromising
 from boundcheck.search.prove.writing import at_least_zero, term_of, term_of_atom, term_of_product
 
 _ROUNDS: Final = 4
@@ -170,22 +171,20 @@ def _sign_moves(task: Task, poly: Poly, cost: float, gain: float = 0) -> Moves:
     context, scope = task.context, task.context.scope
     factors = list(core_of(scope, poly).rest.powers)
     poly = min((base.poly for base in factors), key=lambda p: len(p.terms), default=poly)
-    known, values = scope.range(poly), context.values(poly)
+    known = scope.range(poly)
     if known.sign or (known.nonnegative and known.nonpositive):
         return
-    sign = context.sign(poly)
-    if sign and not values.vanishes:
-        yield Move(
-            context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost, gain=gain
-        )
-        cost += 2
-    elif sign and values.value.size:
-        yield Move(context.have([at_least_zero(poly * sign, strict=True)], task.claim), cost + 2)
-    if sign and not (known.nonnegative or known.nonpositive):
-        yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
-        cost += 2
-    if known.nonnegative or known.nonpositive:
-        yield Move(task.split(at_least_zero(poly * sign, strict=True)), cost, gain=gain)
+    weak = 1 if known.nonnegative else -1 if known.nonpositive else 0
+    if task.claim is not FALSE and context.points(poly).count and (sign := context.sign(poly)):
+        strictly = context.have([at_least_zero(poly * sign, strict=True)], task.claim)
+        vanishes = context.values(poly).vanishes
+        yield Move(strictly, cost + 2 * vanishes, gain=gain)
+        cost += 2 * (not vanishes)
+        if not weak:
+            yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
+            cost += 2
+    if weak:
+        yield Move(task.split(at_least_zero(poly * weak, strict=True)), cost, gain=gain)
     else:
         yield Move(
             task.cases(context.rule("trichotomy", term_of(poly), term_of(lift(0)))), cost, gain=gain
@@ -197,11 +196,17 @@ def sign_arguments(task: Task) -> Moves:
         yield from _sign_moves(task, doubted, 0, gain=1.5)
 
 
+def _wants_logarithms(task: Task) -> bool:
+    if task.claim is FALSE:
+        return has_exponentials(fact.poly for fact in task.relevant)
+    return any(base.op is Op.LN and base.free for poly in task.polys for base in poly.atoms)
+
+
 def sign_arguments_of_facts(task: Task) -> Moves:
     doubted = next(_doubted(task, [fact.poly for fact in task.relevant]), None)
     if doubted is not None:
         yield from _sign_moves(task, doubted, 0.3, gain=1)
-    elif any(base.op is Op.LN and base.free for poly in task.polys for base in poly.atoms):
+    elif _wants_logarithms(task):
         # A comparison of two products can join the logarithms once its factors are positive.
         scope = task.context.scope
         products = [
@@ -248,7 +253,8 @@ def factorise(task: Task) -> Moves:
         elif task.strict or power < 0 or not (known.nonnegative or known.nonpositive):
             lemmas.append(at_least_zero(base.poly * sign, task.strict or power < 0))
     if lemmas and not unsigned:
-        yield Move(context.have(lemmas, task.claim), -0.5)
+        yield Move(context.have(lemmas, task.claim), -0.5, gain=5)
+        raise Unpromising
     elif unsigned:
         yield from _sign_moves(task, min(unsigned, key=lambda poly: len(poly.terms)), 0)
     weak = [base.poly for base in rest.powers if context.scope.range(base.poly).nonnegative]
