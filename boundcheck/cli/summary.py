@@ -46,6 +46,7 @@ def print_summary(results: Results, seconds: float) -> None:
     problems.sort(key=lambda step: step.counts_as is Verdict.UNKNOWN)
     _print_steps("Problems", problems)
     _print_steps("Errata, as expected", [step for step in steps if outcome(step) == "erratum"])
+    _print_steps("Constants found", [step for step in steps if step.ok and step.constants])
     untested = [step for step in steps if step.ok and step.examples and not step.examples.met]
     _print_steps("Not cross-checked", untested)
     _print_trusted("Cited", Kind.CITE, results)

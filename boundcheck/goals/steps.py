@@ -1,17 +1,29 @@
 """A lemma as steps: the goals that each must meet, and the facts that it then gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from boundcheck.goals.obligations import Obligation
 from boundcheck.language.diagnostics import Span
-from boundcheck.language.document import Document, Example, Kind, Lemma, Statement, Use
+from boundcheck.language.document import Document, Example, Kind, Lemma, Link, Statement, Use
+from boundcheck.logic.binders import for_all, parameters, quantified, result_of
 from boundcheck.logic.domains import defined, is_integer
-from boundcheck.logic.goal import Goal
+from boundcheck.logic.goal import Goal, Hidden
 from boundcheck.logic.hints import Hint
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import TRUE, Sort, Term, equal, substitute
+from boundcheck.logic.terms import (
+    SCALARS,
+    TRUE,
+    Op,
+    Sort,
+    Term,
+    apply,
+    equal,
+    function_of,
+    make,
+    substitute,
+)
 
 EXAMPLE: Final = "example"
 _PREMISE_KINDS: Final = (Kind.ASSUME, Kind.CITE, Kind.UNCHECKED)
@@ -35,14 +47,39 @@ class Premise:
     span: Span
     reason: str = ""
     consts: frozenset[str] = frozenset()
+    may_fail: bool = False  # it is an event, with a probability
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """Holds under the premises of the steps below, provided that all of `needs` are proved."""
+    """Holds under the premises of the steps below, provided that all of `needs` are proved.
+
+    One that is `sure` needs no event. With `hidden`, it is a fact only once it is `settled` with
+    the constants that the last of `needs` found.
+    """
 
     formula: Term
     needs: tuple[StepId, ...]
+    sure: bool = True
+    hidden: Hidden | None = None
+
+    def settled(self, constants: Mapping[Term, Term]) -> Term:
+        if self.hidden is None:
+            return self.formula
+        values = {
+            function_of(place): quantified(Op.LAMBDA, self.hidden.depends, constants[name])
+            for name, place in _places(self.hidden).items()
+        }
+        return substitute(self.formula, values)
+
+
+def _places(hidden: Hidden) -> dict[Term, Term]:
+    """A constant as a function of what it depends on, so that a `use` binds those too."""
+    return {name: apply(f"<{name.name}>", hidden.depends) for name in hidden.unknowns}
+
+
+def _conclusion(link: Link) -> Term:
+    return substitute(link.formula, _places(link.hidden)) if link.hidden else link.formula
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +97,21 @@ class Step:
     reason: str = ""
     hints: tuple[Hint, ...] = ()
     uses: str = ""  # the lemma that a `use` applies
+    needs: tuple[StepId, ...] = ()  # the steps that vouch for the probabilities in a budget
 
 
 def premises_of(lemma: Lemma) -> list[Premise]:
     """All of a lemma's premises, wherever they stand."""
     return [
-        Premise(link.formula, line.kind, link.statement, link.span, line.reason, link.consts)
+        Premise(
+            link.formula,
+            line.kind,
+            link.statement,
+            link.span,
+            line.reason,
+            link.consts,
+            line.chance is not None,
+        )
         for line in lemma.lines
         if isinstance(line, Statement) and line.kind in _PREMISE_KINDS
         for link in line.links
@@ -98,6 +144,7 @@ class _Planner:
         self._all_premises = tuple(premises_of(lemma))
         self._above: tuple[Premise, ...] = ()
         self._formulas: tuple[Term, ...] = ()
+        self._vouching: tuple[StepId, ...] = ()
 
     def plan(self, position: int, line: Statement | Use | Example) -> list[Step]:
         here = StepId(self._lemma.name, position)
@@ -119,6 +166,10 @@ class _Planner:
     def _goal(self, claim: Term) -> Goal:
         return Goal(self._lemma.variables, self._formulas, claim)
 
+    def _sure(self, claim: Term, about: str = "") -> Obligation:
+        certain = tuple(premise.formula for premise in self._above if not premise.may_fail)
+        return Obligation(Goal(self._lemma.variables, certain, claim), about, sure=True)
+
     def _definedness(self, formula: Term, about: str) -> Obligation:
         return Obligation(self._goal(defined(formula)), about, defines=formula)
 
@@ -127,9 +178,15 @@ class _Planner:
         for index, link in enumerate(line.links):
             step_id = here._replace(link=index)
             if trusted:
-                obligation = self._definedness(link.formula, "it is defined")
+                obligations = [self._definedness(link.formula, "it is defined")]
+            elif link.is_budget:
+                obligations = [self._sure(link.formula)]
             else:
-                obligation = Obligation(self._goal(link.formula))
+                obligations = [Obligation(self._goal(link.formula), hidden=link.hidden)]
+            if line.chance and line.chance.sound is not TRUE and index == 0:
+                obligations.append(self._sure(line.chance.sound, "its probability is at most 1"))
+            sure = link.is_budget or not any(premise.may_fail for premise in self._above)
+            fact = Fact(_conclusion(link), (step_id,), sure, link.hidden)
             is_fact = line.kind in (Kind.HAVE, Kind.SHOW)
             yield Step(
                 step_id,
@@ -137,12 +194,17 @@ class _Planner:
                 link.statement,
                 link.span,
                 self._above,
-                (obligation,),
-                gives=(Fact(link.formula, (step_id,)),) if is_fact else (),
+                tuple(obligations),
+                gives=(fact,) if is_fact else (),
                 label=link.label or line.label,
                 reason=line.reason,
                 hints=line.hints,
+                needs=self._vouching if link.is_budget else (),
             )
+            previous = self._lemma.lines[here.line - 1]
+            prices_use = isinstance(previous, Use) and previous.chance is not None
+            if line.chance or (link.is_budget and prices_use):
+                self._vouching += (step_id,)
             if trusted:
                 self._admit(1)
 
@@ -150,25 +212,33 @@ class _Planner:
         used = self._document.lemma(use.lemma)
         if set(use.bindings) != set(used.variables):
             raise ValueError(f"`use {used.name}` must bind exactly that lemma's variables")
-        obligations = []
-        for parameter, argument in use.bindings.items():
-            about = f"the argument for {parameter.name} is"
-            formula = argument if argument.sort is Sort.BOOL else equal(argument, argument)
-            obligations.append(self._definedness(formula, f"{about} defined"))
-            if parameter.sort is Sort.INT:
-                obligations.append(
-                    Obligation(self._goal(is_integer(argument)), f"{about} an integer")
-                )
-        for premise in premises_of(used):
-            claim = substitute(premise.formula, use.bindings)
-            about = f"{used.name} needs {premise.statement}"
-            obligations.append(Obligation(self._goal(claim), about))
-        needed = [each for each in obligations if each.goal.claim is not TRUE]
-        gives = tuple(
-            Fact(substitute(link.formula, use.bindings), (here, StepId(used.name, position, index)))
+        premises = premises_of(used)
+        given = self._formulas
+        if use.chance is not None:
+            # Its events are cited just above. They must not help to meet its other premises.
+            given = given[: -sum(premise.may_fail for premise in premises)]
+            premises = [premise for premise in premises if not premise.may_fail]
+            self._vouching += (here,)
+        conclusions = {
+            StepId(used.name, position, index): link
             for position, line in enumerate(used.lines)
             if isinstance(line, Statement) and line.kind is Kind.SHOW
             for index, link in enumerate(line.links)
+        }
+        needed = [
+            Obligation(Goal(self._lemma.variables, given, claim), about, defines=defines)
+            for claim, about, defines in _demands(use, premises, [*conclusions.values()])
+            if claim is not TRUE
+        ]
+        sure = not any(premise.may_fail for premise in self._above)
+        gives = tuple(
+            Fact(
+                use.here(_conclusion(link)),
+                (here, source),
+                sure or (link.is_budget and use.chance is not None),
+                link.hidden,
+            )
+            for source, link in conclusions.items()
         )
         return Step(
             here,
@@ -186,3 +256,35 @@ class _Planner:
         values = ", ".join(f"{name.name} = {show(value)}" for name, value in example.point.items())
         obligation = Obligation(self._goal(TRUE), "it meets the premises", point=example.point)
         return Step(here, EXAMPLE, values, example.span, self._above, (obligation,))
+
+
+def _demands(
+    use: Use, premises: list[Premise], conclusions: list[Link]
+) -> Iterator[tuple[Term, str, Term | None]]:
+    """What a `use` must show: each claim, its purpose, and any formula that it says is defined."""
+
+    def definedness(formula: Term, about: str) -> tuple[Term, str, Term]:
+        return defined(formula), about, formula
+
+    if use.each:
+        yield definedness(use.throughout(TRUE), "the range is defined")
+    for parameter, argument in use.bindings.items():
+        about = f"the argument for {parameter.name} is"
+        if parameter.sort in SCALARS:
+            formula = argument if argument.sort is Sort.BOOL else equal(argument, argument)
+            yield definedness(use.throughout(formula), f"{about} defined")
+        if parameter.sort in (Sort.INT, Sort.INT_FUNCTION) and argument.sort is not parameter.sort:
+            whole = quantified(Op.FORALL, [*parameters(argument)], is_integer(result_of(argument)))
+            yield use.throughout(whole), f"{about} an integer", None
+    # A function's value may drop an argument, or be undefined where the function was not.
+    has_formulas = any(argument.op is Op.LAMBDA for argument in use.bindings.values())
+    for premise in premises:
+        formula = premise.formula
+        if has_formulas and defined(formula) is not TRUE:
+            formula = make(Op.AND, defined(formula), formula)
+        yield use.here(formula), f"{use.lemma} needs {premise.statement}", None
+    for link in conclusions if has_formulas else ():
+        formula = link.formula
+        for name in link.hidden.unknowns if link.hidden else ():
+            formula = for_all(name, name >= 0, formula)
+        yield definedness(use.here(formula), f"{link.statement} is defined")

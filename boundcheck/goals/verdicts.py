@@ -60,20 +60,40 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class Proved:
-    """Only an `example` line has no certificate: its point is all that it claims."""
+    """Only an `example` line has no certificate: its point is all that it claims.
+
+    `constants` has the value of each constant that the claim hides.
+    """
 
     verdict: ClassVar[Verdict] = Verdict.PROVED
     certificate: Certificate | None
     instance: Instance
+    constants: Point | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """For every value of the hidden constants, `points` meets the premises and fails the claim.
+
+    `shown` are the values for which one member is given as a witness.
+    """
+
+    points: Point
+    certificate: Certificate
+    shown: Point
 
 
 @dataclass(frozen=True, slots=True)
 class Refuted:
-    """`sides` has each side of the failing comparison, with its value in decimal."""
+    """`sides` has each side of the failing comparison, with its value in decimal.
+
+    Where the claim hides a constant, `point` is the member of the `family` for one value of it.
+    """
 
     verdict: ClassVar[Verdict] = Verdict.REFUTED
     point: Point
     sides: tuple[tuple[Term, str], ...]
+    family: Family | None = None
 
 
 @dataclass(frozen=True, slots=True)

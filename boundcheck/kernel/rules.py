@@ -6,23 +6,15 @@ every function in its conclusion inside its domain.
 
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Final, NamedTuple
+from typing import Final
 
-from boundcheck.kernel.errors import Rejected
+from boundcheck.kernel import quantifier_rules, sum_rules
+from boundcheck.kernel.instance import Instance
+from boundcheck.kernel.instance import require as _require
 from boundcheck.logic.calculus import continuous, derivative, smooth
 from boundcheck.logic.domains import is_integer
 from boundcheck.logic.formulas import negate
 from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, equal, make, substitute
-
-
-class Instance(NamedTuple):
-    conditions: tuple[Term, ...]
-    conclusion: Term
-
-
-def _require(holds: bool, expected: str) -> None:
-    if not holds:
-        raise Rejected(f"the rule needs {expected}")
 
 
 def _converse(equivalence: Instance) -> Instance:
@@ -300,6 +292,8 @@ _TABLE: Final[tuple[Callable[..., Instance], ...]] = (
     *(floor_bounds, ceil_bounds, integer_gap, integer_power),
     *(stirling, factorial_growth, binomial_factorials, binomial_term, binomial_lower),
     *(pythagoras, angle_sum, sine_positive, sine_nonnegative),
+    *quantifier_rules.TABLE,
+    *sum_rules.TABLE,
 )
 RULES: Final[Mapping[str, Callable[..., Instance]]] = MappingProxyType(
     {rule.__name__: rule for rule in _TABLE}

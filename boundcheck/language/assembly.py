@@ -7,6 +7,7 @@ from fractions import Fraction
 from numbers import Rational
 from typing import TypeAlias
 
+from boundcheck.language.budgets import inherit_events
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Definition, Document, Lemma
@@ -31,7 +32,7 @@ def assemble(files: Sequence[ParsedFile], overrides: Overrides) -> Document:
     assembly.check_overrides(files)
     for file in files:
         assembly.add(file)
-    lemmas = check_uses(assembly.lemmas)
+    lemmas = inherit_events(check_uses(assembly.lemmas))
     first_own = len(lemmas) - len(files[-1].lemmas)
     order = {file.source.name: position for position, file in enumerate(files)}
     diagnostics = [*assembly.diagnostics, *(d for lemma in lemmas for d in lemma.diagnostics)]

@@ -1,13 +1,15 @@
 """Formulas that stand in no file, where a name is real unless it is said to be an integer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Final
 
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Document, Kind, Lemma, Link, Reading, Statement
 from boundcheck.language.elaboration import Namespace, Variable
 from boundcheck.language.expressions import ExpressionParser
-from boundcheck.language.lemmas import build_hints
+from boundcheck.language.lemmas import build_statement
 from boundcheck.language.lines import parse_bare_statement
 from boundcheck.language.names import (
     CONSTANTS,
@@ -15,11 +17,14 @@ from boundcheck.language.names import (
     as_product,
     distinct_spellings,
 )
+from boundcheck.language.ranges import bound_names
 from boundcheck.language.source import Source
 from boundcheck.language.syntax import Name
 from boundcheck.language.tokens import KEYWORDS, Category, Token, read_tokens
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Sort, Term, substitute, variable
+
+_LEADING: Final = ("induction", "on")
 
 
 class _Text:
@@ -33,6 +38,8 @@ class _Text:
         of_hints = {
             tokens[i + 1].text for i, t in enumerate(tokens[:-1]) if t.symbol == "substitute"
         }
+        of_hints |= bound_names(tokens) | {"infinity"}
+        of_hints |= {b.text for a, b in pairwise(tokens) if (a.symbol, b.text) == _LEADING}
         for position, token in enumerate(tokens, 1):
             called = position < len(tokens) and tokens[position].symbol == "("
             taken = token.text in CONSTANTS or token.text in FUNCTIONS or token.text in of_hints
@@ -146,9 +153,7 @@ def _typed(kind: Kind, text: _Text, namespace: Namespace) -> Statement:
     if not text.tokens:
         raise error(text.source.span(0, 0), "expected a formula, but there is no text")
     line = parse_bare_statement(text.source, text.tokens, namespace.names.__contains__, kind)
-    links = tuple(link for formula in line.formulas for link in inner.links(formula))
-    hints = build_hints(line.hints, inner)
-    return Statement(kind, links, line.span, line.text, line.label, hints=hints)
+    return build_statement(line, inner)
 
 
 def _stated(kind: Kind, formula: Term, span: Span) -> Statement:

@@ -19,8 +19,9 @@ _MENDS: Final = {
         (";",): "separate formulas with a comma, and start each step on its own line",
         (".",): "leave out the full stop, and write a product with `*`",
         ("∞",): "leave out the bound at infinity",
+        ("∑", "∏"): "write `sum(k from 1 to n: ...)` or `product(k from 1 to n: ...)`",
         ("∈",): "write the range as a chain, such as `0 < x <= 1`",
-        ("≈", "≲", "≪", "~"): "state the bound with `<=` and an explicit constant",
+        ("≈", "≪", "~"): "state the bound with `<=`, or up to a constant with `≲`",
         ("'",): "quote text with double quotes; a prime must follow a name",
         ("=>",): "write `>=` or `implies`",
         ("=<",): "write `<=`",
@@ -99,7 +100,7 @@ class Cursor:
             return error(self.span(token), f"expected {expected}, but the line ends", hint)
         if token.category is not Category.STRAY:
             pair = self.last.symbol + token.symbol if self.touching else ""
-            hint = _MENDS.get(pair, hint)
+            hint = _MENDS.get(pair) or _MENDS.get(token.symbol, hint)
             return error(self.span(token), f"expected {expected}, but found `{typed[:40]}`", hint)
         if typed[0] in '"“„':
             return error(self.span(token), "this quotation is not closed", 'end it with `"`')

@@ -13,8 +13,10 @@ from functools import cached_property
 from typing import TypeAlias
 
 from boundcheck.language.diagnostics import Diagnostic, Span
+from boundcheck.logic.binders import for_all
+from boundcheck.logic.goal import Hidden
 from boundcheck.logic.hints import Hint
-from boundcheck.logic.terms import Op, Term, join
+from boundcheck.logic.terms import Op, Term, join, substitute
 
 
 class Kind(StrEnum):
@@ -31,7 +33,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    """A `const`, a `def` or a `let`. Only a `def` has parameters, which are free in `value`."""
+    """A `const`, a `def` or a `let`. Any parameters are free in `value`."""
 
     name: str
     parameters: tuple[Term, ...]
@@ -46,7 +48,8 @@ class Link:
     """One comparison of a chain, or a whole formula that is not a chain.
 
     `statement` is the text as typed, on one line and without comments. `label` is the `\\label`
-    that a paper gives it.
+    that a paper gives it. With `hidden`, the formula mentions a constant that is to be found. A
+    budget says that the events cited above fail with no more than some probability in all.
     """
 
     formula: Term
@@ -55,6 +58,22 @@ class Link:
     span: Span
     consts: frozenset[str] = frozenset()
     label: str = ""
+    hidden: Hidden | None = None
+    is_budget: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Chance:
+    """How likely a line's events are to fail: for `each` index, and in `total` by the union bound.
+
+    `written` is the total in the author's notation, and `sound` says that no part is negative.
+    """
+
+    each: Term
+    total: Term
+    written: Term
+    sound: Term
+    consts: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +91,7 @@ class Statement:
     label: str = ""
     reason: str = ""
     hints: tuple[Hint, ...] = ()
+    chance: Chance | None = None
 
     @property
     def formula(self) -> Term:
@@ -86,7 +106,9 @@ class Statement:
 class Use:
     """An application of the lemma `Document.lemma(lemma)`.
 
-    `bindings` maps every variable of that lemma to a term of this one.
+    `bindings` maps every variable of that lemma to a term of this one. It is applied for all
+    values of the variables in `each` that meet their guards. With a `chance`, that lemma's events
+    are cited in the lines just above this one.
     """
 
     lemma: str
@@ -96,6 +118,18 @@ class Use:
     label: str = ""
     consts: frozenset[str] = frozenset()
     kind: Kind = Kind.USE
+    each: tuple[tuple[Term, Term], ...] = ()
+    chance: Chance | None = None
+
+    def throughout(self, formula: Term) -> Term:
+        """That a formula holds at every application."""
+        for bound, guard in reversed(self.each):
+            formula = for_all(bound, guard, formula)
+        return formula
+
+    def here(self, formula: Term) -> Term:
+        """What a formula of the other lemma says in this one."""
+        return self.throughout(substitute(formula, self.bindings))
 
 
 Line: TypeAlias = Statement | Use

@@ -3,27 +3,44 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Final, NamedTuple, TypeAlias, assert_never
 
 from boundcheck.language import limits
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Definition, Link
 from boundcheck.language.names import CONSTANTS, FUNCTIONS, as_product, did_you_mean
+from boundcheck.language.ranges import MONOTONE
 from boundcheck.language.source import Source
-from boundcheck.language.syntax import Call, Chain, Located, Name, Node, Number, Operation
+from boundcheck.language.syntax import (
+    Binder,
+    Bound,
+    Call,
+    Chain,
+    Located,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Table,
+)
 from boundcheck.language.tokens import HINT_WORDS, on_one_line
+from boundcheck.logic.binders import OUTCOME
 from boundcheck.logic.terms import (
     CONNECTIVES,
+    SCALARS,
     VARIADIC,
     Op,
     Sort,
     Term,
+    applied,
     apply,
     make,
     number,
     substitute,
+    subterms,
     variable,
 )
 
@@ -39,10 +56,23 @@ class Meaning(NamedTuple):
     consts: frozenset[str] = _NO_CONSTS
 
 
+def combined(build: Callable[..., Term], *parts: Meaning) -> Meaning:
+    """Build the same thing from the parts' terms and from their written forms."""
+    term = build(*[part.term for part in parts])
+    return Meaning(term, build(*[part.written for part in parts]), _consts_of(parts))
+
+
 @dataclass(frozen=True, slots=True)
 class Variable:
+    """A declared name. One that is `random` takes the outcome after any `parameters`."""
+
     term: Term
     span: Span
+    parameters: tuple[Term, ...] = ()
+    random: bool = False
+
+    def at(self, args: Sequence[Term]) -> Term:
+        return applied(self.term, [*args, *[OUTCOME] * self.random])
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +142,29 @@ class Namespace:
         self.names[name.name] = Variable(term, self.span(name))
         return term
 
+    def variables(self) -> frozenset[Term]:
+        """All that are in force, even those whose names are shadowed."""
+        bindings = (binding for names in self.names.maps for binding in names.values())
+        return frozenset(binding.term for binding in bindings if isinstance(binding, Variable))
+
+    def bind(self, name: Name, sort: Sort, *, random: bool = False) -> Term:
+        """A parameter or a bound variable. It gains primes if a `let` might mention its name."""
+        self.require_new(name, may_shadow=True)
+        spelling, taken = name.name, {term.name for term in self.variables()}
+        while spelling in taken:
+            spelling += "'"
+        term = variable(spelling, sort)
+        self.names[name.name] = Variable(term, self.span(name), random=random)
+        return term
+
+    def abbreviation(self, meaning: Meaning, span: Span) -> Definition:
+        return Definition("", (), meaning.term, meaning.written, span, meaning.consts)
+
+    def require_integer(self, node: Node, meaning: Meaning) -> None:
+        if meaning.term.sort is not Sort.INT:
+            hint = "declare it with `int`, as in `forall int k`, or round it with `floor`"
+            raise error(self.span(node), "expected an integer here", hint)
+
     def spoil(self, names: Iterable[str], span: Span) -> None:
         for name in names:
             self.names.setdefault(name, Spoiled(span))
@@ -126,13 +179,33 @@ class Namespace:
     def formula(self, node: Node) -> Meaning:
         return self.of_sort(node, self.meaning(node), formula=True)
 
+    def statement(self, node: Node) -> Meaning:
+        """A formula that stands alone."""
+        return self._closed(node, self.formula(node))
+
+    def _closed(self, node: Node, formula: Meaning) -> Meaning:
+        from boundcheck.language.events import at_every_outcome
+
+        return at_every_outcome(node, formula, self)
+
+    def link(self, whole: Node, part: Node, formula: Meaning) -> Link:
+        term, written, consts = self._closed(part, formula)
+        return Link(term, written, self.text(part), self._link_span(whole, part), consts)
+
     def links(self, node: Node) -> list[Link]:
-        """A chain's comparisons, or else the one formula."""
+        """A chain's comparisons, or else the one formula. A `forall` goes with each."""
+        if isinstance(node, Binder) and node.word == "forall" and isinstance(node.body, Chain):
+            head = on_one_line(self.source.text[node.start : node.body.start]).rstrip()
+            if head.endswith(":") and node.end == node.body.end and head[0] not in "([{":
+                found = [
+                    self.link(node.body, part, self.formula(replace(node, body=part)))
+                    for part in node.body.links
+                ]
+                return [replace(link, statement=f"{head} {link.statement}") for link in found]
         parts: Sequence[Node] = node.links if isinstance(node, Chain) else [node]
         links = []
         for part, meaning in zip(parts, _Elaboration(self).each(parts, 1), strict=True):
-            term, written, consts = self.of_sort(part, meaning, formula=True)
-            links.append(Link(term, written, self.text(part), self._link_span(node, part), consts))
+            links.append(self.link(node, part, self.of_sort(part, meaning, formula=True)))
         return links
 
     def _link_span(self, whole: Node, link: Node) -> Span:
@@ -149,7 +222,7 @@ class Namespace:
         if formula:
             hint = "compare it with something, as in `x >= 0`"
             raise error(self.span(node), "expected a formula, but this is a number", hint)
-        hint = "for an indicator, write `(if x > 0 then 1 else 0)`"
+        hint = "for an indicator, write `indicator(x > 0)`"
         raise error(self.span(node), "expected a number, but this is a formula", hint)
 
 
@@ -169,6 +242,18 @@ class _Elaboration:
             case Number():
                 term = number(node.value)
                 return Meaning(term, term)
+            case (
+                Binder()
+                | Operation(op=Op.SUM | Op.PRODUCT)
+                | Operation(op=Op.EQ, args=(_, Binder(word="argmin" | "argmax")))
+            ):
+                meaning = self._binder(node)
+            case Operation(op=Op.POW, args=(base, Name(name="c"))) if (
+                event := self.each([base], depth + 1)
+            )[0].term.sort is Sort.BOOL:
+                meaning = self._operation(Op.NOT, [base], event)
+            case Table():
+                raise error(self._namespace.span(node), "only a random thing takes a table")
             case Operation():
                 meaning = self._operation(node.op, node.args, self.each(node.args, depth + 1))
             case Chain():
@@ -203,7 +288,24 @@ class _Elaboration:
             raise InputError(faults.values())
         return meanings
 
+    def _binder(self, node: Binder | Operation) -> Meaning:
+        from boundcheck.language.binders import binder_meaning, optimiser
+
+        match node:
+            case Operation(args=(point, Binder() as binder)):
+                return optimiser(point, binder, self._namespace)
+            case Operation(args=(Name() as index, first, last, body)):
+                bounds = (Bound(index, Sort.INT, first, last),)
+                node = Binder(node.start, node.end, node.op.value, bounds, body)
+            case Operation():
+                raise error(self._namespace.span(node), "the index must be a name")
+        return binder_meaning(node, self._namespace)
+
     def _operation(self, op: Op, nodes: Sequence[Node], args: list[Meaning]) -> Meaning:
+        if op is Op.EQ and all(a.term.sort is Sort.BOOL and OUTCOME in a.term.free for a in args):
+            from boundcheck.language.events import same_event
+
+            return combined(same_event, *args)
         for position, (node, arg) in enumerate(zip(nodes, args, strict=True)):
             formula = op in CONNECTIVES or (op is Op.IF and position == 0)
             self._namespace.of_sort(node, arg, formula=formula)
@@ -215,12 +317,62 @@ class _Elaboration:
     def _name(self, name: Name) -> Meaning:
         if name.name in CONSTANTS:
             return Meaning(CONSTANTS[name.name], CONSTANTS[name.name])
+        if call := self._subscripted(name):
+            return self._call(call, 1)
         binding = self._lookup(name, called=False)
-        if isinstance(binding, Variable):
-            return Meaning(binding.term, binding.term)
         if binding.parameters:
             raise self._wrong_arity(name, binding, 0)
+        if isinstance(binding, Variable):
+            if binding.term.sort is Sort.DISTRIBUTION:
+                hint = f"write `Pr_{name.name}(A)` or `E_{name.name}[X]`"
+                raise error(self._namespace.span(name), "a distribution has no value", hint)
+            term = binding.at(()) if binding.random else binding.term
+            return Meaning(term, term)
+        if not binding.name:
+            return Meaning(binding.value, binding.written, binding.consts)
         return Meaning(binding.value, variable(name.name, binding.value.sort), binding.consts)
+
+    def _subscripted(self, name: Name) -> Call | None:
+        """`a(k)`, for an undeclared `a_k` where `a` takes one argument."""
+        names = self._namespace.names
+        stem, _, index = name.name.rpartition("_")
+        if name.name in names or len(getattr(names.get(stem), "parameters", ())) != 1:
+            return None
+        place = name.start, name.end
+        if index.isascii() and index.isdigit() and len(index) < 10:
+            return Call(*place, Name(*place, stem), (Number(*place, Fraction(index)),))
+        return Call(*place, Name(*place, stem), (Name(*place, index),)) if index in names else None
+
+    def _special(self, call: Call) -> Meaning | None:
+        """A call of one of the names that have a meaning unless they are declared."""
+        from boundcheck.language.binders import shorthand
+        from boundcheck.language.constants import ORDERS
+        from boundcheck.language.events import event_call
+
+        name = call.function.name
+        if name in ORDERS or name == "≲":
+            hint = (
+                "it may bound a side of a `have`, `show` or `erratum`; "
+                "in a premise, declare an explicit constant such as `real C`"
+            )
+            raise error(self._namespace.span(call), "a constant cannot be hidden here", hint)
+        if name in (*MONOTONE, "bounded"):
+            return shorthand(call, self._namespace)
+        return event_call(call, self._namespace)
+
+    def _argument(self, node: Node, parameter: Term, depth: int) -> Meaning:
+        from boundcheck.language.events import distribution
+
+        namespace = self._namespace
+        if parameter.sort is Sort.DISTRIBUTION:
+            return Meaning(*[distribution(node, namespace)] * 2)
+        (arg,) = self.each([node], depth)
+        namespace.of_sort(node, arg, formula=parameter.sort is Sort.PREDICATE)
+        if parameter.sort is Sort.INT:
+            namespace.require_integer(node, arg)
+        if parameter.sort in SCALARS:
+            return arg
+        return arg._replace(term=make(Op.LAMBDA, OUTCOME, arg.term))
 
     def _call(self, call: Call, depth: int) -> Meaning:
         namespace, name = self._namespace, call.function
@@ -228,15 +380,26 @@ class _Elaboration:
             op = namespace.log if name.name == "log" else FUNCTIONS[name.name]
             self._check_built_in_arity(call, op)
             return self._operation(op, call.args, self.each(call.args, depth))
+        declared = name.name in namespace.names and name.name != "Pr"
+        if not declared and (special := self._special(call)):
+            return special
         definition = self._lookup(name, called=True)
-        if isinstance(definition, Variable):
+        if isinstance(definition, Variable) and not definition.parameters:
             hint = f"for a product, write `{name.name}*(...)`"
             raise error(namespace.span(name), f"`{name.name}` is not a function", hint)
         if len(call.args) != len(definition.parameters) or not call.args:
             raise self._wrong_arity(name, definition, len(call.args))
-        args = self.each(call.args, depth)
-        for node, arg in zip(call.args, args, strict=True):
-            namespace.of_sort(node, arg, formula=False)
+        pairs = list(zip(call.args, definition.parameters, strict=True))
+        self.each([node for node, each in pairs if each.sort is not Sort.DISTRIBUTION], depth)
+        args = [self._argument(node, parameter, depth) for node, parameter in pairs]
+        if isinstance(definition, Variable):
+            return combined(lambda *values: definition.at(values), *args)
+        if any(OUTCOME in arg.term.free for arg in args) and any(
+            part.args[:1] == (OUTCOME,) and part.op is not Op.APPLY
+            for part in subterms(definition.value)
+        ):
+            message = f"`{name.name}` takes an expectation, so say which parameters are random"
+            raise error(namespace.span(call), message, "write `random X` in its definition")
         term = namespace.expansions.apply(definition, [a.term for a in args], namespace.span(call))
         written = apply(name.name, [arg.written for arg in args], term.sort)
         return Meaning(term, written, definition.consts | _consts_of(args))
@@ -253,7 +416,7 @@ class _Elaboration:
             "for a logarithm to base b, write `ln(x)/ln(b)`" if has_base else "",
         )
 
-    def _wrong_arity(self, name: Name, definition: Definition, given: int) -> InputError:
+    def _wrong_arity(self, name: Name, definition: Definition | Variable, given: int) -> InputError:
         parameters = ", ".join(parameter.name for parameter in definition.parameters)
         return error(
             self._namespace.span(name),

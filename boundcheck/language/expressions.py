@@ -12,14 +12,17 @@ from boundcheck.language import limits
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import InputError, Span, error
 from boundcheck.language.names import CONSTANTS, FUNCTIONS
-from boundcheck.language.syntax import Call, Chain, Name, Node, Number, Operation
+from boundcheck.language.ranges import BINDING_WORDS, opens_binder, parse_bounds
+from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Number, Operation
 from boundcheck.language.tokens import BRACKETS, SUPERSCRIPT, Category, Token
 from boundcheck.logic.terms import COMPARISONS, Op
 
-_IMPLIES, _OR, _AND, _COMPARISON, _SUM = range(1, 6)
+_IMPLIES, _OR, _AND, _COMPARISON, _EVENTS, _SUM = range(1, 7)
 _LEVELS: Final = {"implies": _IMPLIES, "or": _OR, "and": _AND, "+": _SUM, "-": _SUM} | {
-    op.value: _COMPARISON for op in COMPARISONS
+    **dict.fromkeys([*(op.value for op in COMPARISONS), "≲", "≳", "⊆"], _COMPARISON),
+    **dict.fromkeys(["∩", "∪", "∖", "xor"], _EVENTS),
 }
+_AVERAGES: Final = re.compile("(Pr|ℙ|E|𝔼)(_.+)?")
 _GROUPING: Final = ("(", "[", "{")
 _ROUNDING: Final = {"⌈": Op.CEIL, "⌊": Op.FLOOR}
 _STARTS_FACTOR: Final = frozenset({*_GROUPING, *_ROUNDING, "√"})
@@ -41,7 +44,8 @@ class ExpressionParser:
 
     def __init__(self, cursor: Cursor, is_value: Callable[[str], bool]) -> None:
         self._cursor = cursor
-        self._is_value = is_value
+        self.bound: list[str] = []  # the variables of the binders that are open
+        self._is_value: Callable[[str], bool] = lambda name: name in self.bound or is_value(name)
         self._nesting = 0
         self._in_bars = False
         self._bar_met_factor = False
@@ -65,6 +69,10 @@ class ExpressionParser:
             self._descend(cursor.take())
             left: Node = self._operation(start, Op.NOT, self._climb(_COMPARISON))
             self._nesting -= 1
+        elif cursor.next.symbol in ("forall", "exists") and lowest <= _COMPARISON:
+            self._descend(cursor.next)
+            left = self._binder(cursor.take())
+            self._nesting -= 1
         elif cursor.accept("-"):
             left = self._operation(start, Op.NEG, self._product())
         else:
@@ -75,6 +83,8 @@ class ExpressionParser:
                 left = self._sum(left)
             elif level == _COMPARISON:
                 left = self._chain(left)
+            elif level == _EVENTS:
+                left = self._events(left)
             elif level == _IMPLIES:
                 self._descend(cursor.take())
                 left = self._operation(start, Op.IMPLIES, left, self._climb(_IMPLIES))
@@ -90,11 +100,62 @@ class ExpressionParser:
         links: list[Operation] = []
         while _LEVELS.get(self._cursor.next.symbol) == _COMPARISON:
             self._refuse_factorial_equals()
-            op = Op(self._cursor.take().symbol)
-            right = self._climb(_SUM)
-            links.append(self._operation(left.start, op, left, right))
+            sign = self._cursor.take()
+            right = self._climb(_EVENTS)
+            if sign.symbol == "⊆":
+                if links or _LEVELS.get(self._cursor.next.symbol) == _COMPARISON:
+                    raise error(self._cursor.span(sign), "`⊆` cannot be chained", "use `and`")
+                return self._infix_call(sign, left, right)
+            if sign.symbol in ("≲", "≳"):
+                small, large = (left, right) if sign.symbol == "≲" else (right, left)
+                order = Call(large.start, large.end, Name(sign.start, sign.end, "≲"), (large,))
+                links.append(self._operation(left.start, Op.LE, small, order))
+            else:
+                links.append(self._operation(left.start, Op(sign.symbol), left, right))
             left = right
         return links[0] if len(links) == 1 else Chain(links[0].start, left.end, tuple(links))
+
+    def _events(self, left: Node) -> Node:
+        cursor = self._cursor
+        first = cursor.next.symbol
+        while _LEVELS.get(cursor.next.symbol) == _EVENTS:
+            if cursor.next.symbol != first:
+                hint = "add brackets to show what it applies to"
+                raise error(cursor.span(cursor.next), "this operator is ambiguous here", hint)
+            left = self._infix_call(cursor.take(), left, self._climb(_SUM))
+        return left
+
+    def _infix_call(self, sign: Token, left: Node, right: Node) -> Call:
+        return Call(left.start, right.end, Name(sign.start, sign.end, sign.symbol), (left, right))
+
+    def _binder(self, word: Token) -> Binder:
+        """The variables, a colon, and a body that runs as far as it can."""
+        cursor, outer = self._cursor, len(self.bound)
+        bounds = parse_bounds(cursor, self)
+        cursor.expect(":", "write it as in `k from 1 to n: ...` or `x where x > 0: ...`")
+        body = self._climb(_IMPLIES)
+        del self.bound[outer:]
+        return Binder(word.start, cursor.last.end, word.text, bounds, body)
+
+    def _enclosed_binder(self, word: Token) -> Binder:
+        opener, outside, self._in_bars = self._cursor.take(), self._in_bars, False
+        node = self._binder(word)
+        self._close(opener)
+        self._in_bars, node.end = outside, self._cursor.last.end
+        return node
+
+    def _average(self, function: Name) -> Call:
+        """`Pr(A)` or `E[X]`, perhaps with a condition after a bar."""
+        cursor = self._cursor
+        opener, outside, self._in_bars = cursor.take(), self._in_bars, True
+        subject = self._climb(_IMPLIES)
+        if (bar := cursor.next).symbol == "|":
+            cursor.take()
+            self._in_bars = False
+            subject = self._infix_call(bar._replace(symbol="given"), subject, self._climb(_IMPLIES))
+        self._close(opener)
+        self._in_bars = outside
+        return Call(function.start, cursor.last.end, function, (subject,))
 
     def _sum(self, first: Node) -> Node:
         cursor, parts = self._cursor, [first]
@@ -216,8 +277,15 @@ class ExpressionParser:
         cursor = self._cursor
         token = cursor.take()
         name = Name(token.start, token.end, token.text)
+        if token.text in BINDING_WORDS and opens_binder(cursor):
+            return self._enclosed_binder(token)
         if token.text in FUNCTIONS:
             return self._built_in(name)
+        if _AVERAGES.fullmatch(token.text) and not self._is_value(token.text):
+            if cursor.next.symbol == "[" or (cursor.next.symbol == "(" and token.text[0] in "Pℙ"):
+                return self._average(name)
+        if token.text.endswith("_") and cursor.next.symbol == "{" and cursor.touching:
+            return self._call(Name(token.start, token.end - 1, token.text[:-1]))
         if cursor.next.symbol in ("[", "{") and cursor.touching:
             hint = "write `*` for a product, and a subscript as in `x_k`"
             raise error(cursor.span(cursor.next), "a name cannot take this bracket", hint)

@@ -14,8 +14,8 @@ from boundcheck.language.lines import (
     LemmaLine,
     LogBaseLine,
     keyword_of,
-    names_introduced,
     parse_line,
+    values_introduced,
 )
 from boundcheck.language.source import Source, read_source
 from boundcheck.language.tokens import FILE_KEYWORDS, Token, logical_lines, read_tokens
@@ -112,7 +112,7 @@ def _parse_lemmas(file: ParsedFile, lines: list[list[Token]]) -> None:
             local.clear()
         elif file.lemmas:
             file.lemmas[-1].lines.append(line)
-            local.update(names_introduced(tokens))
+            local.update(values_introduced(tokens))
         elif isinstance(line, BrokenLine):
             # It may be a mistyped `log base 2`, and then no reading of `log` is safe.
             mistyped = any(token.text == "base" for token in tokens)

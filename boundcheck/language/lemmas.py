@@ -1,8 +1,12 @@
 """The lines of a lemma to a `Lemma`, and the check that lemmas use one another soundly."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Final
 
+from boundcheck.language.binders import bind, for_each
+from boundcheck.language.budgets import budget_link, chance_of
+from boundcheck.language.constants import links_up_to_constants
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import (
     Definition,
@@ -15,7 +19,7 @@ from boundcheck.language.document import (
     Statement,
     Use,
 )
-from boundcheck.language.elaboration import Meaning, Namespace, causes
+from boundcheck.language.elaboration import Meaning, Namespace, Variable, causes
 from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import (
     Assignment,
@@ -30,11 +34,39 @@ from boundcheck.language.lines import (
     UseLine,
 )
 from boundcheck.language.names import did_you_mean
-from boundcheck.language.syntax import Name
-from boundcheck.logic.hints import Cases, Hint, Split, Substitute, UseFact
-from boundcheck.logic.terms import Sort, Term, substitute, variable
+from boundcheck.language.syntax import Declared, Name
+from boundcheck.language.values import value_for
+from boundcheck.logic.binders import OUTCOME, PROBABILITY
+from boundcheck.logic.hints import Cases, Hint, Induction, Split, Substitute, UseFact
+from boundcheck.logic.terms import (
+    FUNCTION_SORTS,
+    TRUE,
+    Op,
+    Sort,
+    Term,
+    substitute,
+    subterms,
+    variable,
+)
 
-Signature = Mapping[str, Term]  # a lemma's variables, by name
+Signature = Mapping[str, Variable]  # a lemma's variables, by name
+
+_SORTS: Final = {
+    "real": Sort.REAL,
+    "int": Sort.INT,
+    "predicate": Sort.BOOL,
+    "event": Sort.PREDICATE,
+    "random": Sort.FUNCTION,
+    "distribution": Sort.DISTRIBUTION,
+}
+_RANDOM: Final = ("event", "random")
+
+
+def _variable(name: Declared, span: Span) -> Variable:
+    sort = _SORTS[name.kind]
+    parameters = tuple(variable(each.name, _SORTS[each.kind]) for each in name.parameters)
+    term = variable(name.name, FUNCTION_SORTS.get(sort, sort) if parameters else sort)
+    return Variable(term, span, parameters, name.kind in _RANDOM)
 
 
 @dataclass(slots=True)
@@ -44,14 +76,20 @@ class ParsedLemma:
 
     def signature(self) -> Signature:
         declarations = [line for line in self.lines if isinstance(line, DeclarationLine)]
-        return {n.name: variable(n.name, line.sort) for line in declarations for n in line.names}
+        names, span = [name for line in declarations for name in line.names], self.heading.span
+        kinds = {name.kind for name in names}
+        unnamed = not kinds.isdisjoint(_RANDOM) and "distribution" not in kinds
+        implied = {PROBABILITY.name: Variable(PROBABILITY, span)} if unnamed else {}
+        return implied | {name.name: _variable(name, span) for name in names}
 
 
 def define(line: DefinitionLine, namespace: Namespace) -> Definition:
     """Elaborate a `const`, a `def` or a `let`, without yet giving it its name."""
     namespace.require_new(line.name)
     inner = namespace.inner()
-    parameters = tuple(inner.declare(name, Sort.REAL, may_shadow=True) for name in line.parameters)
+    parameters = tuple(
+        inner.bind(name, _SORTS[name.kind], random=name.kind in _RANDOM) for name in line.parameters
+    )
     value, written, consts = (
         inner.term(line.body) if line.keyword == "const" else inner.meaning(line.body)
     )
@@ -61,14 +99,20 @@ def define(line: DefinitionLine, namespace: Namespace) -> Definition:
 def build_lemma(
     parsed: ParsedLemma, namespace: Namespace, signatures: Mapping[str, Signature]
 ) -> Lemma:
-    return _Builder(namespace.inner(), signatures).build(parsed)
+    return _Builder(namespace.inner(), signatures, parsed.signature()).build(parsed)
 
 
 class _Builder:
-    def __init__(self, namespace: Namespace, signatures: Mapping[str, Signature]) -> None:
+    def __init__(
+        self, namespace: Namespace, signatures: Mapping[str, Signature], own: Signature
+    ) -> None:
         self._namespace = namespace
         self._signatures = signatures
+        self._own = own
         self._variables: dict[str, Term] = {}
+        if (unnamed := own.get(PROBABILITY.name)) and unnamed.term is PROBABILITY:
+            self._variables[PROBABILITY.name] = PROBABILITY
+            namespace.names[PROBABILITY.name] = unnamed
         self._lines: list[Line] = []
         self._lets: list[Definition] = []
         self._examples: list[Example] = []
@@ -102,6 +146,11 @@ class _Builder:
             yield Diagnostic(
                 heading.span, f"lemma `{heading.name}` has no step", "add a `show` line"
             )
+        for line in self._lines if PROBABILITY.name not in self._variables else ():
+            terms = line.bindings.values() if isinstance(line, Use) else [line.formula]
+            if any(PROBABILITY in term.free for term in terms):
+                hint = "declare it with `distribution D`, and write `Pr_D(A)` or `E_D[X]`"
+                yield Diagnostic(line.span, "say which distribution is meant", hint)
         for example in self._examples:
             missing = [name for name, term in self._variables.items() if term not in example.point]
             if missing:
@@ -132,7 +181,13 @@ class _Builder:
     def _declare(self, line: DeclarationLine) -> None:
         for name in line.names:
             try:
-                self._variables[name.name] = self._namespace.declare(name, line.sort)
+                self._namespace.require_new(name)
+                if name.kind == "predicate" and not name.parameters:
+                    hint = f"write `predicate {name.name}(x)`"
+                    raise error(self._namespace.span(name), "a predicate needs parameters", hint)
+                declared = _variable(name, self._namespace.span(name))
+                self._namespace.names[name.name] = declared
+                self._variables[name.name] = declared.term
             except InputError as fault:
                 self._diagnostics += fault.diagnostics
 
@@ -150,16 +205,7 @@ class _Builder:
             hint = "move it above the first step, or state it with `cite` or `unchecked`"
             raise error(line.span, "`assume` lines come before a lemma's steps", hint)
         self._claim_label(line.label, line.span)
-        links: list[Link] = []
-        for formula in line.formulas:
-            try:
-                links += self._namespace.links(formula)
-            except InputError as fault:
-                self._diagnostics += fault.diagnostics
-        hints = build_hints(line.hints, self._namespace)
-        return Statement(
-            line.kind, tuple(links), line.span, line.text, line.label, line.reason, hints
-        )
+        return build_statement(line, self._namespace, self._lines, self._own)
 
     def _claim_label(self, label: str, span: Span) -> None:
         if label and (earlier := self._labels.setdefault(label, span)) is not span:
@@ -168,12 +214,12 @@ class _Builder:
             )
 
     def _use(self, line: UseLine) -> Use:
-        namespace, lemma = self._namespace, line.lemma
+        (namespace, ranges), lemma = bind(line.each, self._namespace), line.lemma
         self._claim_label(line.label, line.span)
         if (signature := self._signatures.get(lemma.name)) is None:
             hint = did_you_mean(lemma.name, self._signatures) or "`import` the file that has it"
             raise error(namespace.span(lemma), f"unknown lemma `{lemma.name}`", hint)
-        given = self._assigned(line.arguments, signature, f"lemma `{lemma.name}`")
+        given = self._assigned(line.arguments, signature, f"lemma `{lemma.name}`", namespace)
         for name in signature:
             if name not in given:
                 if name not in namespace.names:
@@ -181,13 +227,28 @@ class _Builder:
                     raise error(
                         namespace.span(lemma), message, f"write `{lemma.name}({name} = ...)`"
                     )
-                given[name] = namespace.term(replace(lemma, name=name))
-        bindings = {term: given[name].term for name, term in signature.items()}
-        consts = frozenset[str]().union(*(meaning.consts for meaning in given.values()))
-        return Use(lemma.name, bindings, line.span, line.text, line.label, consts)
+                given[name] = value_for(signature[name], replace(lemma, name=name), namespace)
+        bindings = {declared.term: given[name].term for name, declared in signature.items()}
+        if any(part.op is Op.TABLE for part in subterms(*bindings.values())):
+            raise error(line.span, "only an `example` can give a table")
+        each = [(over.variable, over.guard.term) for over in ranges]
+        if any(OUTCOME in term.free for term in (*bindings.values(), *dict(each).values())):
+            if line.probability or any(declared.random for declared in signature.values()):
+                raise error(line.span, f"a number of lemma `{lemma.name}` cannot be random")
+            each.insert(0, (OUTCOME, TRUE))
+        parts = [*given.values(), *(over.guard for over in ranges)]
+        consts = frozenset[str]().union(*(meaning.consts for meaning in parts))
+        chance = chance_of(line.probability, ranges, namespace) if line.probability else None
+        heading = lemma.name, bindings, line.span, line.text, line.label, consts
+        return Use(*heading, each=tuple(each), chance=chance)
 
     def _example(self, line: ExampleLine) -> Example:
-        given = self._assigned(line.values, self._variables, "this lemma")
+        given = self._assigned(
+            line.values,
+            {name: self._own[name] for name in self._variables},
+            "this lemma",
+            self._namespace,
+        )
         point: dict[Term, Term] = {}
         for name, node in line.values:
             span = self._namespace.span(node)
@@ -199,7 +260,11 @@ class _Builder:
         return Example(point, line.span)
 
     def _assigned(
-        self, assignments: Sequence[Assignment], variables: Signature, owner: str
+        self,
+        assignments: Sequence[Assignment],
+        variables: Signature,
+        owner: str,
+        namespace: Namespace,
     ) -> dict[str, Meaning]:
         given: dict[str, Meaning] = {}
         for name, node in assignments:
@@ -209,8 +274,42 @@ class _Builder:
                 raise error(span, message, did_you_mean(name.name, variables))
             if name.name in given:
                 raise error(span, f"`{name.name}` is given twice", "remove one")
-            given[name.name] = self._namespace.term(node)
+            given[name.name] = value_for(variables[name.name], node, namespace)
         return given
+
+
+def build_statement(
+    line: StatementLine,
+    namespace: Namespace,
+    above: Sequence[Line] = (),
+    declared: Collection[str] = (),
+) -> Statement:
+    """`above` are the lemma's earlier lines, and `declared` all of its variables."""
+    inner, ranges = bind(line.each, namespace)
+    is_claim = line.kind in (Kind.HAVE, Kind.SHOW, Kind.ERRATUM)
+    links: list[Link] = []
+    faults: list[Diagnostic] = []
+    for formula in line.formulas:
+        try:
+            if is_claim:
+                links += links_up_to_constants(formula, line.clauses, inner, declared)
+            else:
+                links += inner.links(formula)
+        except InputError as fault:
+            faults += fault.diagnostics
+    if faults:
+        raise InputError(faults)
+    for position, link in enumerate(links if ranges else ()):
+        term, written, consts = for_each(ranges, Meaning(link.formula, link.written, link.consts))
+        links[position] = replace(link, formula=term, written=written, consts=consts)
+    chance = None
+    if line.probability and is_claim:
+        links.append(budget_link(line.probability, above, inner))
+    elif line.probability:
+        chance = chance_of(line.probability, ranges, inner)
+    hints = build_hints(line.hints, inner)
+    heading = line.span, line.text, line.label, line.reason
+    return Statement(line.kind, tuple(links), *heading, hints, chance)
 
 
 def build_hints(clauses: Sequence[HintClause], namespace: Namespace) -> tuple[Hint, ...]:
@@ -225,7 +324,12 @@ def _hints(clause: HintClause, namespace: Namespace) -> list[Hint]:
         case HintClause("substitute", (Name() as name, node)):
             value = namespace.term(node).term
             return [Substitute(namespace.declare(name, Sort.REAL), value)]
-    formulas = tuple(namespace.formula(part).term for part in clause.parts)
+        case HintClause("induction", (Name() as name, *first)):
+            start = [namespace.term(node) for node in first]
+            for node, meaning in zip(first, start, strict=True):
+                namespace.require_integer(node, meaning)
+            return [Induction(name.name, start[0].term if start else None)]
+    formulas = tuple(namespace.statement(part).term for part in clause.parts)
     return [Cases(formulas)] if clause.word == "cases" else [*map(UseFact, formulas)]
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from boundcheck.logic.terms import Op
+from boundcheck.logic.terms import Op, Sort
 
 
 @dataclass(slots=True, eq=False)
@@ -44,4 +44,36 @@ class Chain(Located):
     links: tuple[Operation, ...]
 
 
-Node: TypeAlias = Number | Name | Call | Operation | Chain
+@dataclass(slots=True, eq=False)
+class Declared(Name):
+    """A name as it is introduced. `kind` is a keyword such as `int`, or nothing."""
+
+    kind: str = ""
+    parameters: "tuple[Declared, ...]" = ()
+
+
+class Bound(NamedTuple):
+    """`name from first to last where guard`. With a `first` but no `last`, it never ends."""
+
+    name: Name
+    sort: Sort
+    first: "Node | None" = None
+    last: "Node | None" = None
+    guard: "Node | None" = None
+
+
+@dataclass(slots=True, eq=False)
+class Binder(Located):
+    """A quantifier, a sum and their like, or with the word `->`, a function."""
+
+    word: str
+    bounds: tuple[Bound, ...]
+    body: "Node"
+
+
+@dataclass(slots=True, eq=False)
+class Table(Located):
+    entries: "tuple[Node, ...]"
+
+
+Node: TypeAlias = Number | Name | Call | Operation | Chain | Binder | Table

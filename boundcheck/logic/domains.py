@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from boundcheck.logic.binders import attainable, converges, in_range
 from boundcheck.logic.formulas import negate
 from boundcheck.logic.terms import (
     BINDERS,
@@ -45,6 +46,10 @@ def own_conditions(term: Term) -> list[Term]:
             conditions = [_power_condition(base, exponent)]
         case Term(Op.FACTORIAL | Op.BINOM, args):
             conditions = [need for arg in args for need in (is_integer(arg), arg >= 0)]
+        case Term(Op.SUM, (_, first, Term(Op.INFINITY), _)):
+            conditions = [is_integer(first), converges(term)]
+        case Term(Op.SUP):
+            conditions = attainable(term)
         case Term(Op.SUM | Op.PRODUCT, (_, first, last, _)):
             conditions = [is_integer(first), is_integer(last)]
         case Term(Op.ROOT):
@@ -95,7 +100,10 @@ def requirements(term: Term) -> list[Requirement]:
             own = [Requirement(node, condition) for condition in own_conditions(node)]
             if node.op in BINDERS:
                 found = [need for limit in node.args[1:-1] for need in visit(limit)]
-                found += own + [_for_all(node, need) for need in visit(node.args[-1])]
+                # Convergence and boundedness presume that the body is defined.
+                late = [need for need in own if need.condition.op is Op.EXISTS]
+                found += [need for need in own if need not in late]
+                found += [_for_all(node, need) for need in visit(node.args[-1])] + late
             else:
                 found = [
                     _guarded(node, position, need)
@@ -127,13 +135,12 @@ def _guarded(parent: Term, position: int, need: Requirement) -> Requirement:
 def _for_all(binder: Term, need: Requirement) -> Requirement:
     bound, *limits, _ = binder.args
     condition = need.condition
-    if limits:
+    if binder.op in (Op.SUM, Op.PRODUCT):
         if any(bound in limit.free for limit in limits):
             # The index also names a free variable of a limit; the `forall` would capture it.
             renamed = fresh(bound.name, bound.sort, binder.free | {bound})
             bound, condition = renamed, substitute(condition, {bound: renamed})
-        in_range = make(Op.AND, limits[0] <= bound, bound <= limits[1])
-        condition = make(Op.IMPLIES, in_range, condition)
+        condition = make(Op.IMPLIES, in_range(bound, *limits), condition)
     return Requirement(need.subterm, make(Op.FORALL, bound, condition))
 
 

@@ -13,6 +13,7 @@ from flint import arb, ctx, fmpq
 
 from boundcheck.logic import reals
 from boundcheck.logic.algebraic import separation_bits
+from boundcheck.logic.binders import body_at, finite_range, sup_parts
 from boundcheck.logic.domains import own_conditions
 from boundcheck.logic.reals import Imprecise, Real, Undecided, ball, evident_sign, tidy
 from boundcheck.logic.scope import Scope
@@ -52,7 +53,7 @@ _ARITHMETIC: Final[Mapping[Op, Callable[..., Real]]] = {
     Op.COSH: lambda x: ball(x).cosh(),
     Op.TANH: lambda x: ball(x).tanh(),
 }
-_UNFOLDED: Final = frozenset({Op.VARIABLE, Op.APPLY, Op.IF, Op.SUM, Op.PRODUCT})
+_UNFOLDED: Final = frozenset({Op.VARIABLE, Op.APPLY, Op.IF, Op.SUM, Op.PRODUCT, Op.SUP})
 _conditions: Final = lru_cache(maxsize=4096)(own_conditions)
 
 
@@ -134,7 +135,8 @@ class Evaluator:
             case Op.TRUE | Op.FALSE:
                 return op is Op.TRUE
             case Op.FORALL | Op.EXISTS:
-                raise Undecided("a quantified formula cannot be evaluated")
+                truths = [self.holds(body_at(formula, k)) for k in self._deciding(formula)]
+                return all(truths) if op is Op.FORALL else any(truths)
         return self.holds(self._unfold(formula))
 
     def _compute(self, term: Term) -> Real:
@@ -179,21 +181,44 @@ class Evaluator:
                 return self._point[term]
             case Op.IF:
                 return term.args[1 if self.holds(term.args[0]) else 2]
-            case Op.SUM | Op.PRODUCT:
+            case Op.SUM | Op.PRODUCT | Op.SUP:
                 if term not in self._unfolded:
-                    self._unfolded[term] = self._unroll(term)
+                    write_out = self._candidates if term.op is Op.SUP else self._unroll
+                    self._unfolded[term] = write_out(term)
                 return self._unfolded[term]
         raise Undecided(f"the point gives {term.name} no meaning")
 
     def _unroll(self, term: Term) -> Term:
-        index, *limits, body = term.args
+        limits = term.args[1:3]
+        if limits[1].op is Op.INFINITY:
+            raise Undecided("an infinite sum cannot be evaluated")
         self._require_defined(term, limits)
-        first, last = map(self._integer, limits)
-        self._unrolled += max(0, last - first + 1) * body.size
-        if self._unrolled * ctx.prec > UNROLLING_WORK:
-            raise Undecided(f"a {term.op} has too many terms to evaluate")
-        parts = (substitute(body, {index: number(k)}) for k in range(first, last + 1))
+        parts = (body_at(term, k) for k in self._indices(term, limits))
         return join(Op.ADD if term.op is Op.SUM else Op.MUL, parts)
+
+    def _indices(self, binder: Term, limits: Sequence[Term]) -> list[Term]:
+        first, last = map(self._integer, limits)
+        self._unrolled += max(0, last - first + 1) * binder.args[-1].size
+        if self._unrolled * ctx.prec > UNROLLING_WORK:
+            raise Undecided(f"a {binder.op} has too many terms to evaluate")
+        return [number(k) for k in range(first, last + 1)]
+
+    def _deciding(self, binder: Term) -> list[Term]:
+        """The values that can matter to a quantifier or a supremum, if they are few."""
+        if (limits := finite_range(binder)) is None:
+            raise Undecided(f"a {binder.op} over infinitely many values cannot be evaluated")
+        try:
+            return self._indices(binder, limits)
+        except Undefined:  # a guard may keep this limit from being reached
+            raise Undecided(f"a limit of a {binder.op} is undefined") from None
+
+    def _candidates(self, sup: Term) -> Term:
+        bound, guard, body = sup_parts(sup)
+        places = [{bound: k} for k in self._deciding(sup)]
+        values = [substitute(body, at) for at in places if self.holds(substitute(guard, at))]
+        if not values:
+            raise Undefined(sup)
+        return join(Op.MAX, values)
 
     def _power(self, base: Term, exponent: Term) -> Real:
         sign = self.compare(base)

@@ -16,3 +16,23 @@ class Goal:
     variables: tuple[Term, ...]
     premises: tuple[Term, ...]
     claim: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    """A claim holds for some positive `constant`, and some `power` of logarithms if it has one.
+
+    These are variables of the claim, whose values may mention only the variables in `depends`.
+    `guess` is the author's advice: some multiple of it should do. Unless the constant `is_named`,
+    it only scales a bound.
+    """
+
+    constant: Term
+    power: Term | None = None
+    depends: tuple[Term, ...] = ()
+    guess: Term | None = None
+    is_named: bool = False
+
+    @property
+    def unknowns(self) -> tuple[Term, ...]:
+        return (self.constant,) if self.power is None else (self.constant, self.power)

@@ -36,4 +36,12 @@ class UseFact:
     formula: Term
 
 
-Hint: TypeAlias = Split | Cases | Substitute | UseFact
+@dataclass(frozen=True, slots=True)
+class Induction:
+    """Prove the claim for each value of the integer of this name in turn, from `first` if given."""
+
+    name: str
+    first: Term | None = None
+
+
+Hint: TypeAlias = Split | Cases | Substitute | UseFact | Induction

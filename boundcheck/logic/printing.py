@@ -9,7 +9,8 @@ from enum import IntEnum, auto
 from fractions import Fraction
 from typing import Final, TypeAlias
 
-from boundcheck.logic.terms import COMPARISONS, QUANTIFIERS, Op, Term, number
+from boundcheck.logic.binders import OUTCOME, PROBABILITY, parameters, result_of, sup_parts
+from boundcheck.logic.terms import COMPARISONS, ONE, QUANTIFIERS, TRUE, ZERO, Op, Term, number
 
 
 class _Level(IntEnum):
@@ -52,8 +53,12 @@ def _layout(term: Term) -> _Text:
     if op is Op.ADD:
         first, *rest = term.args
         return _bracket(_layout(first), _Level.NEGATION) + "".join(map(_summand, rest)), _Level.SUM
+    if (special := _binding(term)) is not None:
+        return special
     args = list(map(_layout, term.args))
     match op:
+        case Op.TABLE:
+            return f"[{', '.join([text for text, _ in args])}]", _Level.ATOM
         case Op.NEG:
             return "-" + _bracket(args[0], _Level.PRODUCT), _Level.NEGATION
         case Op.MUL | Op.DIV:
@@ -79,6 +84,36 @@ def _layout(term: Term) -> _Text:
     if op in QUANTIFIERS:
         return f"{op.value} {term.args[0].sort.value} {args[0][0]}: {args[1][0]}", _Level.OPEN
     return f"{term.name or op.value}({', '.join([text for text, _ in args])})", _Level.ATOM
+
+
+def _binding(term: Term) -> _Text | None:
+    """Functions' values, suprema, and all that leaves the outcome unsaid."""
+    match term:
+        case Term(Op.APPLY, (*others, last)) if last is OUTCOME:
+            return term.name + f"({', '.join(map(show, others))})" * bool(others), _Level.ATOM
+        case Term(Op.IF, (event, one, zero)) if (one, zero) == (
+            ONE,
+            ZERO,
+        ) and OUTCOME in event.free:
+            return f"indicator({show(event)})", _Level.ATOM
+        case Term(Op.FORALL, (bound, body)) if bound is OUTCOME:
+            return f"surely({show(body)})", _Level.ATOM
+        case Term(Op.EXISTS, (bound, body)) if bound is OUTCOME:
+            return f"not surely(not ({show(body)}))", _Level.NOT
+        case Term(Op.EXPECT, (_, distribution, body)):
+            under = "" if distribution is PROBABILITY else f"_{distribution.name}"
+            if body.op is Op.IF and body.args[1:] == (ONE, ZERO):
+                return f"Pr{under}({show(body.args[0])})", _Level.ATOM
+            return f"E{under}[{show(body)}]", _Level.ATOM
+        case Term(Op.SUP):
+            bound, guard, body = sup_parts(term)
+            where = "" if guard is TRUE else f" where {_bracket(_layout(guard), _Level.IMPLIES)}"
+            return f"sup({bound.sort} {bound.name}{where}: {show(body)})", _Level.ATOM
+        case Term(Op.LAMBDA):
+            names = [name.name for name in parameters(term) if name is not OUTCOME]
+            head = names[0] if len(names) == 1 else f"({', '.join(names)})"
+            return f"{head} -> " * bool(names) + show(result_of(term)), _Level.OPEN
+    return None
 
 
 def _infix(op: Op, args: list[_Text], level: _Level) -> _Text:

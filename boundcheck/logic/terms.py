@@ -7,7 +7,7 @@ domain. A formula is a term of sort `BOOL`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from fractions import Fraction
 from itertools import count
@@ -20,6 +20,10 @@ class Sort(StrEnum):
     REAL = "real"
     INT = "int"
     BOOL = "bool"
+    FUNCTION = "function"
+    INT_FUNCTION = "integer function"
+    PREDICATE = "predicate"
+    DISTRIBUTION = "distribution"
 
 
 class Op(StrEnum):
@@ -54,6 +58,11 @@ class Op(StrEnum):
     IF = "if"  # if(condition, then, otherwise), of numbers
     SUM = "sum"  # sum(index, first, last, body)
     PRODUCT = "product"
+    INFINITY = "infinity"  # only as the last index of a sum
+    SUP = "sup"  # sup(variable, if(guard, body, 0)), over the values that meet the guard
+    EXPECT = "expect"  # expect(outcome, distribution, body)
+    LAMBDA = "lambda"  # lambda(variable, body), only as the value of a function
+    TABLE = "table"  # the values at outcomes 1, 2, ..., of a function or a distribution
     TRUE = "true"
     FALSE = "false"
     LT = "<"
@@ -74,17 +83,28 @@ COMPARISONS: Final = frozenset({Op.LT, Op.LE, Op.EQ, Op.NE, Op.GE, Op.GT})
 CONNECTIVES: Final = frozenset({Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES})
 QUANTIFIERS: Final = frozenset({Op.FORALL, Op.EXISTS})
 # A binder's first argument is its variable, which is bound in the last argument alone.
-BINDERS: Final = QUANTIFIERS | {Op.SUM, Op.PRODUCT}
+BINDERS: Final = QUANTIFIERS | {Op.SUM, Op.PRODUCT, Op.SUP, Op.EXPECT, Op.LAMBDA}
 VARIADIC: Final = frozenset({Op.ADD, Op.MUL, Op.MAX, Op.MIN, Op.AND, Op.OR, Op.ROOT})
+# The sort of a function, by the sort of its values.
+FUNCTION_SORTS: Final = {
+    Sort.REAL: Sort.FUNCTION,
+    Sort.INT: Sort.INT_FUNCTION,
+    Sort.BOOL: Sort.PREDICATE,
+}
+SCALARS: Final = frozenset(FUNCTION_SORTS)
+VALUE_SORTS: Final = {function: value for value, function in FUNCTION_SORTS.items()}
 
 _FORMULAS: Final = COMPARISONS | CONNECTIVES | QUANTIFIERS
 _KEEP_INTEGERS: Final = frozenset({Op.ADD, Op.NEG, Op.MUL, Op.ABS, Op.MAX, Op.MIN})
 _GIVE_INTEGERS: Final = frozenset({Op.FLOOR, Op.CEIL, Op.FACTORIAL, Op.BINOM})
 _ARITY: Final = {
     **dict.fromkeys(set(Op) - VARIADIC - {Op.NUMBER, Op.VARIABLE, Op.APPLY}, 1),
-    **dict.fromkeys([Op.E, Op.PI, Op.TRUE, Op.FALSE], 0),
+    **dict.fromkeys([Op.E, Op.PI, Op.INFINITY, Op.TRUE, Op.FALSE], 0),
     **dict.fromkeys([Op.DIV, Op.POW, Op.BINOM, Op.IMPLIES, *COMPARISONS, *QUANTIFIERS], 2),
+    Op.SUP: 2,
+    Op.LAMBDA: 2,
     Op.IF: 3,
+    Op.EXPECT: 3,
     Op.SUM: 4,
     Op.PRODUCT: 4,
 }
@@ -96,7 +116,7 @@ class Term:
     """One node. Make it with `number`, `variable`, `apply`, `make` or the arithmetic operators.
 
     `sort` is `INT` where the syntax alone shows an integer. `size` counts nodes as if nothing
-    were shared, and `free` holds the free variables.
+    were shared, and `free` holds the free variables, unspecified functions among them.
     """
 
     __slots__ = ("__weakref__", "args", "depth", "free", "name", "op", "size", "sort", "value")
@@ -189,6 +209,8 @@ def _intern(
         free = (args[-1].free - {args[0]}).union(*[arg.free for arg in args[1:-1]])
     elif args:
         free = args[0].free if len(args) == 1 else free.union(*[arg.free for arg in args])
+    if op is Op.APPLY:
+        free |= {variable(name, FUNCTION_SORTS[sort])}
     assign = object.__setattr__
     assign(term, "op", op)
     assign(term, "args", args)
@@ -218,22 +240,62 @@ def apply(name: str, args: Iterable[Term], sort: Sort = Sort.REAL) -> Term:
     return _intern(Op.APPLY, tuple(args), sort, name)
 
 
+def function_of(application: Term) -> Term:
+    """The variable that stands for the function which is applied."""
+    return variable(application.name, FUNCTION_SORTS[application.sort])
+
+
+def applied(function: Term, args: Sequence[Term]) -> Term:
+    """The value at these arguments of a function's name, a `lambda`, a table or a constant."""
+    if function.op is Op.VARIABLE and function.sort in VALUE_SORTS:
+        return apply(function.name, args, VALUE_SORTS[function.sort])
+    values: dict[Term, Term] = {}
+    rest = list(args)
+    while function.op is Op.LAMBDA and rest:
+        values[function.args[0]], function = rest.pop(0), function.args[1]
+    if function.op is Op.TABLE and len(rest) == 1:
+        outcomes = map(number, count(1))
+        function = dict(zip(outcomes, function.args, strict=False)).get(rest.pop(), function)
+    if function.sort not in SCALARS or (values and rest):
+        raise ValueError("a function cannot take these arguments")
+    return substitute(function, values)
+
+
 def make(op: Op, *operands: Operand) -> Term:
     """Apply an operator. Raises `ValueError` if the operands' number or sorts are wrong."""
     args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+    if op is Op.TABLE:
+        return _table(args)
     if len(args) < 2 if op in VARIADIC else len(args) != _ARITY.get(op):
         raise ValueError(f"{op} cannot take {len(args)} arguments")
     if op in BINDERS and args[0].op is not Op.VARIABLE:
         raise ValueError(f"{op} must bind a variable")
     if op in (Op.SUM, Op.PRODUCT) and args[0].sort is not Sort.INT:
         raise ValueError(f"the index of a {op} must be an integer")
+    if op is Op.LAMBDA:
+        return _intern(op, args, FUNCTION_SORTS.get(args[1].sort, args[1].sort))
+    if op is Op.SUP and args[1].op is not Op.IF:
+        raise ValueError("a supremum needs a guard")
     for position, arg in enumerate(args):
+        if op is Op.EXPECT and position == 1:
+            if arg.sort is not Sort.DISTRIBUTION:
+                raise ValueError("an expectation needs a distribution")
+            continue
+        if arg.sort not in SCALARS or (arg.op is Op.INFINITY and (op, position) != (Op.SUM, 2)):
+            raise ValueError(f"{op} cannot take a function, a distribution or infinity there")
         if op in QUANTIFIERS and position == 0:
             continue
         needs_formula = op in CONNECTIVES or op in QUANTIFIERS or (op is Op.IF and position == 0)
         if (arg.sort is Sort.BOOL) != needs_formula:
             raise ValueError(f"{op} needs {'a formula' if needs_formula else 'a number'}")
     return _intern(op, args, _sort_of(op, args))
+
+
+def _table(entries: tuple[Term, ...]) -> Term:
+    sorts = {entry.sort for entry in entries}
+    if not sorts or not (sorts <= {Sort.REAL, Sort.INT} or sorts == {Sort.BOOL}):
+        raise ValueError("a table needs numbers, or else truth values")
+    return _intern(Op.TABLE, entries, FUNCTION_SORTS[Sort.REAL if len(sorts) > 1 else sorts.pop()])
 
 
 def _sort_of(op: Op, args: tuple[Term, ...]) -> Sort:
@@ -253,6 +315,7 @@ ZERO: Final = number(0)
 ONE: Final = number(1)
 E: Final = make(Op.E)
 PI: Final = make(Op.PI)
+INFINITY: Final = make(Op.INFINITY)
 TRUE: Final = make(Op.TRUE)
 FALSE: Final = make(Op.FALSE)
 _IDENTITY: Final = {Op.ADD: ZERO, Op.MUL: ONE, Op.AND: TRUE, Op.OR: FALSE}
@@ -305,7 +368,10 @@ def fresh(stem: str, sort: Sort, taken: Collection[Term]) -> Term:
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replace free variables all at once, renaming bound ones so that nothing is captured."""
+    """Replace free variables all at once, renaming bound ones so that nothing is captured.
+
+    A function may be replaced by anything that `applied` takes.
+    """
     done: dict[Term, Term] = dict(values)
 
     def visit(node: Term) -> Term:
@@ -313,7 +379,13 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
             return node
         if node not in done:
             rebuilt = under_binder(node) if node.op in BINDERS else map(visit, node.args)
-            done[node] = with_args(node, rebuilt)
+            if node.op is Op.APPLY and function_of(node) in values:
+                value = applied(values[function_of(node)], list(rebuilt))
+                # An integer function stays one, even if an integer parameter meets a real.
+                stretched = (node.sort, value.sort) == (Sort.INT, Sort.REAL)
+                done[node] = make(Op.FLOOR, value) if stretched else value
+            else:
+                done[node] = with_args(node, rebuilt)
         return done[node]
 
     def under_binder(node: Term) -> list[Term]:

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any, Final
 
@@ -12,6 +14,7 @@ from boundcheck.goals.verdicts import (
     Certificate,
     Evidence,
     Instance,
+    Proved,
     Refuted,
     Undefined,
     Unknown,
@@ -19,14 +22,18 @@ from boundcheck.goals.verdicts import (
 )
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Proof
+from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
+from boundcheck.run.constants import ConstantSearch
 from boundcheck.run.findings import Finding, decode
 from boundcheck.run.race import Lane, race
 from boundcheck.run.tasks import Answer, Examples, Task
+from boundcheck.search.interpret.support import supported
 from boundcheck.search.prover import Prover
 from boundcheck.search.refuter import Refuter
 
+_MANY_FACTS: Final = 15
 _PROVER_SLICE: Final = 0.02
 _REFUTER_SLICE: Final = 0.01
 _LEAST_POINT_SEARCH: Final = 0.25  # seconds, even for a proof that came at the last moment
@@ -40,6 +47,8 @@ def warm_up() -> None:
 
 
 def decide(task: Task) -> Answer:
+    if task.obligation.hidden is not None:
+        return ConstantSearch(task, task.obligation.hidden, decide, refute).run()
     attempt = _Attempt(task)
     return Answer(attempt.run(), attempt.instance)
 
@@ -54,13 +63,22 @@ def recall(task: Task, entries: Sequence[bytes]) -> Answer | None:
 
 def _judge_finding(task: Task, finding: Finding) -> Answer:
     obligation, goal = task.obligation, task.obligation.goal
+    if obligation.hidden is not None and finding.constants is not None:
+        answer = _judge_finding(
+            replace(task, obligation=obligation.settled(finding.constants)), finding
+        )
+        if not isinstance(answer.evidence, Proved):
+            raise Rejected("only a proof has constants")
+        proved = judge.with_constants(obligation, finding.constants, task.facts, answer.evidence)
+        return replace(answer, evidence=proved)
     if finding.point is not None:
         if finding.proof is None:
             failure = judge.failed_at(obligation, finding.point)
             return Answer(failure, task.instance)
-        certificate = judge.certify(judge.with_facts(goal, task.facts), finding.proof)
+        facts = task.facts if finding.had_facts else ()
+        certificate = judge.certify(judge.with_facts(goal, facts), finding.proof)
         instance = task.instance or judge.confirm(goal, finding.point)
-        return Answer(judge.proved(obligation, task.facts, certificate, instance), instance)
+        return Answer(judge.proved(obligation, facts, certificate, instance), instance)
     if finding.proof is None or finding.clash is None:
         raise Rejected("the entry is empty")
     certificate = judge.certify(judge.contradiction(goal, finding.clash), finding.proof)
@@ -151,6 +169,8 @@ class _Attempt:
             return self._judge_example(task.obligation.point)
         for candidate in task.candidates:
             self._offer(candidate)
+        if len(task.facts) > _MANY_FACTS and (bare := self._prove_without_facts()) is not None:
+            return self._complete(bare)
         lanes: list[Lane[Any, Certificate | Evidence]]
         lanes = [self._prover, self._refuter, self._clash, self._doubter]
         found = race(lanes, self._time_left())
@@ -158,6 +178,17 @@ class _Attempt:
             return self._complete(found)
         self._has_point()
         return found or self._unknown(out_of_time=any(lane.running for lane in lanes))
+
+    def _prove_without_facts(self) -> Certificate | None:
+        """In a long lemma, taking in the earlier steps costs more than a routine proof does."""
+        lane: Lane[Prover, Certificate] = Lane(
+            "the prover",
+            lambda: Prover(self._goal, hints=self._task.hints),
+            lambda proof: judge.certify(self._goal, proof),
+            share=1,
+            first_slice=_PROVER_SLICE,
+        )
+        return lane.take_turn(self._time_left())
 
     def _time_left(self) -> float:
         return self._deadline - time.perf_counter()
@@ -168,7 +199,13 @@ class _Attempt:
     def _offer(self, point: Point | None) -> None:
         if self.instance is None and point is not None:
             with suppress(Rejected):
-                self.instance = judge.confirm(self._goal, point)
+                self.instance = judge.confirm(self._goal, self._supported(point))
+
+    def _supported(self, point: Point) -> Point:
+        """With proofs of the quantified premises, where there are any."""
+        if all(map(is_scalar, self._goal.premises)):
+            return point
+        return supported(point, partial(judge.confirm, self._goal), self._time_left() / 3)
 
     def _has_point(self) -> bool:
         if self.instance is None and self._refuter.search is not None:
@@ -190,7 +227,7 @@ class _Attempt:
     def _judge_example(self, point: Point) -> Evidence:
         self._offer(point)
         try:
-            return judge.example(self._goal, point)
+            return judge.example(self._goal, self._supported(point))
         except Rejected as error:
             return Unknown((f"the kernel could not evaluate the premises here: {error}",))
 

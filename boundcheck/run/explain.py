@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from boundcheck.goals.steps import EXAMPLE
-from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Unknown, Vacuous, Verdict
+from boundcheck.goals.verdicts import Family, Proved, Refuted, Undefined, Unknown, Vacuous, Verdict
 from boundcheck.language.document import Kind
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import FALSE, Term
@@ -36,6 +36,11 @@ def explain(result: StepResult) -> Iterator[str]:
         yield f"to show: {obligation.about or 'nothing but that the premises can be met'}"
     where = f" at {assignments(result.witness)}" if result.witness else ""
     match evidence:
+        case Refuted(_, sides, Family() as family):
+            varying = assignments(point_text(family.points))
+            yield f"no constant will do: for each {' and '.join(point_text(family.shown))}, false at {varying}"
+            yield f"for {assignments(point_text(family.shown))}:"
+            yield from (f"  {line}" for line in _values(sides))
         case Refuted(_, sides):
             yield "a premise is false here" if result.kind == EXAMPLE else f"false{where}"
             yield from (f"  {line}" for line in _values(sides))
@@ -48,6 +53,8 @@ def explain(result: StepResult) -> Iterator[str]:
             yield from _explain_unknown(result, evidence)
         case Proved() if result.counts_as is Verdict.REFUTED:
             yield "this is marked as an erratum, but it is proved"
+    if result.constants:
+        yield f"with {assignments(point_text(result.constants))}"
     yield from explain_repairs(result)
     if (examples := result.examples) is not None:
         if examples.failure is not None:

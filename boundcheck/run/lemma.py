@@ -8,9 +8,17 @@ from typing import Any, Final
 
 from boundcheck.goals.obligations import Obligation
 from boundcheck.goals.steps import Step, StepId
-from boundcheck.goals.verdicts import Instance, Unknown, Vacuous, Verdict, erratum_counts_as, worst
+from boundcheck.goals.verdicts import (
+    Instance,
+    Proved,
+    Unknown,
+    Vacuous,
+    Verdict,
+    erratum_counts_as,
+    worst,
+)
 from boundcheck.language.document import Kind, Lemma
-from boundcheck.logic.terms import Term
+from boundcheck.logic.terms import ONE, Term
 from boundcheck.run.cache import Cache
 from boundcheck.run.facts import FactIndex
 from boundcheck.run.pool import Crew, WorkerLost
@@ -45,6 +53,7 @@ class LemmaCheck:
         self._lemma, self._settings, self._crew, self._cache = lemma, settings, crew, cache
         self._results = dict(used)
         self._facts, self._doubts = FactIndex(), FactIndex()
+        self._sure_facts = FactIndex()  # those that need no event that may fail
         self._unproved_behind: dict[Term, list[StepResult]] = {}
         self._instance: Instance | None = None  # for the latest premises that have one
         self._pointless: tuple[Term, ...] | None = None  # premises for which the search failed
@@ -81,6 +90,15 @@ class LemmaCheck:
             if goals[-1].evidence.verdict not in (Verdict.PROVED, Verdict.UNKNOWN):
                 break
         verdict = worst(goal.evidence.verdict for goal in goals)
+        unvouched = [self._results[need] for need in step.needs]
+        unvouched = [each for each in unvouched if each.verdict is not Verdict.PROVED]
+        if verdict is Verdict.PROVED and unvouched:
+            claim = goals[0].obligation.goal.claim
+            self._unproved_behind[claim] = unvouched
+            goals, verdict = (
+                [replace(goals[0], evidence=Unknown(follows_from=(claim,)))],
+                Verdict.UNKNOWN,
+            )
         if verdict is Verdict.PROVED and self._settings.examples:
             goals = [self._cross_check(goal) for goal in goals]
         rests_on = self._rests_on(goals) if verdict is Verdict.UNKNOWN else ()
@@ -95,7 +113,7 @@ class LemmaCheck:
         task = Task(
             obligation,
             seconds,
-            self._facts.relevant_to(goal.claim),
+            (self._sure_facts if obligation.sure else self._facts).relevant_to(goal.claim),
             self._doubts.relevant_to(goal.claim),
             step.hints,
         )
@@ -112,6 +130,8 @@ class LemmaCheck:
             self._vacuous = answer.evidence
         elif isinstance(answer.evidence, Unknown) and answer.evidence.lacks_point:
             self._pointless = goal.premises
+        if isinstance(answer.evidence, Proved) and answer.evidence.constants:
+            obligation = obligation.settled(answer.evidence.constants)
         return GoalResult(obligation, answer.evidence, facts=task.facts, cached=answer.cached)
 
     def _decide(self, task: Task) -> Answer:
@@ -163,10 +183,17 @@ class LemmaCheck:
         for fact in result.step.gives:
             sources = [self._results[need] for need in fact.needs]
             if unproved := [each for each in sources if each.verdict is not Verdict.PROVED]:
-                self._doubts.add(fact.formula)
-                self._unproved_behind.setdefault(fact.formula, unproved)
+                # A doubt only explains an unknown, so any value will do for its constants.
+                formula = fact.settled(
+                    dict.fromkeys(fact.hidden.unknowns if fact.hidden else (), ONE)
+                )
+                self._doubts.add(formula)
+                self._unproved_behind.setdefault(formula, unproved)
             else:
-                self._facts.add(fact.formula)
+                formula = fact.settled(sources[-1].constants)
+                self._facts.add(formula)
+                if fact.sure:
+                    self._sure_facts.add(formula)
 
     def _rests_on(self, goals: Sequence[GoalResult]) -> tuple[Reference, ...]:
         references = (

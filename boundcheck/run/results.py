@@ -119,6 +119,12 @@ class StepResult:
         return point_text(evidence.point) if isinstance(evidence, Refuted | Undefined) else None
 
     @property
+    def constants(self) -> Point:
+        """The proved value of each constant that the step hides."""
+        evidence = self.decisive.evidence
+        return (evidence.constants or {}) if isinstance(evidence, Proved) else {}
+
+    @property
     def trusted(self) -> tuple[Premise, ...]:
         """The `cite` and `unchecked` premises that stand above the step."""
         return tuple(premise for premise in self.step.premises if premise.kind != Kind.ASSUME)

@@ -85,6 +85,7 @@ def _step(result: StepResult) -> Json:
         "label": step.label,
         "reason": step.reason,
         "uses": step.uses,
+        "constants": point_text(result.constants),
         "cached": result.cached,
         "repairs": [_repair(repair) for repair in result.repairs],
         "ends": result.ends and _ends(result.ends),
@@ -117,12 +118,17 @@ def _ends(ends: Ends) -> Json:
 
 def _evidence(result: StepResult) -> Json:
     about = result.decisive.obligation.about
-    goal = {"goal": about} if about else {}
+    goal: Json = {"goal": about} if about else {}
     match result.decisive.evidence:
         case Proved(_, instance):
             return {"needs_solver": result.needs_solver, "point": point_text(instance.point)}
-        case Refuted(_, sides):
+        case Refuted(_, sides, family):
             values = [{"term": show(term), "value": value} for term, value in sides]
+            if family is not None:
+                goal |= {
+                    "family": point_text(family.points),
+                    "witness_for": point_text(family.shown),
+                }
             return goal | {"witness": result.witness, "sides": values}
         case Undefined(_, subterm):
             return goal | {"witness": result.witness, "subterm": show(subterm)}

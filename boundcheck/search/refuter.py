@@ -6,10 +6,12 @@ effort. It is seeded, and ignores the variables' names. Only what the kernel acc
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Final
 
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.witness import check_point, check_witness
+from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.domains import defined, requirements
 from boundcheck.logic.evaluation import Point
 from boundcheck.logic.formulas import conjuncts, negate
@@ -26,13 +28,17 @@ LEAST_SOLVER_SECONDS: Final = 0.02
 class Refuter:
     """A resumable search for a witness against one goal."""
 
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: Goal, *, numbers_alone: bool = False) -> None:
+        """With `numbers_alone`, any sums are finite and are searched as they stand."""
         self.exhausted = False
         self.example: Point | None = None  # meets the premises
         self._goal = goal
         self._clock = Clock()
         self._hunt: Hunt | None = None
-        self._search = self._witnesses()
+        is_plain = numbers_alone or all(
+            map(is_scalar, (goal.claim, *goal.premises, *goal.variables))
+        )
+        self._search = self._witnesses() if is_plain else self._interpretations()
 
     def advance(self, seconds: float) -> Point | None:
         """Search for about this long. Returns a point that `check_witness` accepts, if found."""
@@ -70,6 +76,16 @@ class Refuter:
             candidates = iter([{}])
         for candidate in candidates:
             yield None if candidate is None else self._confirmed({**self.example, **candidate})
+
+    def _interpretations(self) -> Iterator[Point | None]:
+        """Witnesses that give values to functions too. Examples are sought by turns with them."""
+        from boundcheck.search.interpret.finder import witnesses
+
+        goal = self._goal
+        examples = witnesses(replace(goal, claim=FALSE)) if goal.claim is not FALSE else iter(())
+        for point in witnesses(goal):
+            yield point
+            self.example = self.example or point or next(examples, None)
 
     def _confirmed(self, point: Point) -> Point | None:
         try:

@@ -1,0 +1,140 @@
+"""Claims up to a constant: `exists constant c`, `≲`, `O(...)` and `Õ(...)`."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+from boundcheck.language.diagnostics import error
+from boundcheck.language.document import Link
+from boundcheck.language.elaboration import Namespace, Variable, combined
+from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Operation
+from boundcheck.logic.binders import OUTCOME
+from boundcheck.logic.goal import Hidden
+from boundcheck.logic.terms import ONE, Op, Sort, Term, fresh, join, make, variable
+
+ORDERS: Final = {"O": False, "Õ": True, "O_tilde": True}  # whether it hides logarithms too
+
+
+class Clauses(NamedTuple):
+    """What a line says about its constants. The `regime` is where the claim is to hold."""
+
+    name: Name | None = None
+    regime: tuple[Node, ...] = ()
+    depends: tuple[Name, ...] = ()
+    hiding: tuple[Node, ...] = ()
+    guess: Node | None = None
+
+
+def links_up_to_constants(
+    node: Node, clauses: Clauses, namespace: Namespace, declared: Collection[str]
+) -> list[Link]:
+    """A formula's links. Each one that hides a constant has its own."""
+    if clauses.name is None and not any(_orders(node, namespace)):
+        if clauses != Clauses():
+            hint = "write `≲`, `O(...)`, `Õ(...)` or `exists constant c:`"
+            raise error(namespace.span(node), "this claim hides no constant", hint)
+        return namespace.links(node)
+    parts = node.links if isinstance(node, Chain) and clauses.name is None else [node]
+    return [_link(node, part, clauses, namespace, declared) for part in parts]
+
+
+def _orders(node: Node, namespace: Namespace) -> Iterator[Call]:
+    pending = [node]
+    while pending:
+        match pending.pop():
+            case Call(function=Name(name=name)) as call:
+                if name == "≲" or (name in ORDERS and name not in namespace.names):
+                    yield call
+                pending += call.args
+            case Operation(args=args) | Chain(links=args):
+                pending += args
+            case Binder(body=body):
+                pending.append(body)
+
+
+def _link(
+    whole: Node, part: Node, clauses: Clauses, namespace: Namespace, declared: Collection[str]
+) -> Link:
+    inner, span = namespace.inner(), namespace.span(part)
+    taken = {*inner.variables(), *map(variable, declared), *map(variable, namespace.names)}
+    orders: list[Call] = []
+    node = part
+    if clauses.name is not None:
+        inner.require_new(clauses.name)
+        constant = fresh(clauses.name.name, Sort.REAL, taken)
+        inner.names[clauses.name.name] = Variable(constant, span)
+    else:
+        constant = fresh("c", Sort.REAL, taken)
+        node = _comparison(part, namespace, orders)
+    power = None
+    inner.names["<c>"] = Variable(constant, span)
+    if any(ORDERS.get(call.function.name) for call in orders):
+        if not clauses.hiding:
+            raise error(span, "say which factors `Õ` hides", "add, say, `hiding ln(1/δ)`")
+        power = fresh("p", Sort.REAL, taken)
+        logarithms = combined(
+            lambda *logs: join(Op.ADD, [ONE, *(make(Op.ABS, log) for log in logs)]),
+            *map(namespace.term, clauses.hiding),
+        )
+        inner.names["<logs>"] = inner.abbreviation(combined(lambda t: t**power, logarithms), span)
+    formula = inner.statement(node)
+    if constant not in formula.term.free and clauses.name is not None:
+        raise error(span, f"this claim does not mention `{clauses.name.name}`")
+    if clauses.regime:
+        regime = [namespace.statement(condition) for condition in clauses.regime]
+        formula = combined(
+            lambda claim, *given: make(Op.IMPLIES, join(Op.AND, given), claim), formula, *regime
+        )
+    depends = tuple(_dependency(name, namespace) for name in clauses.depends)
+    guess = namespace.term(clauses.guess).term if clauses.guess else None
+    if clauses.guess and guess is not None and not guess.free <= {*depends}:
+        message = "the constant may not depend on all of this"
+        raise error(namespace.span(clauses.guess), message, "list its names in `depending on`")
+    hidden = (
+        Hidden(constant, power, depends, guess, clauses.name is not None)
+        if constant in formula.term.free
+        else None
+    )
+    return replace(namespace.link(whole, part, formula), hidden=hidden)
+
+
+def _dependency(name: Name, namespace: Namespace) -> Term:
+    term = namespace.term(name).term
+    if term.op is not Op.VARIABLE or term is OUTCOME:
+        raise error(namespace.span(name), f"`{name.name}` is not a declared number")
+    return term
+
+
+def _comparison(part: Node, namespace: Namespace, found: list[Call]) -> Node:
+    """The claim with `c*g` for `O(g)`. On the left of a chain's link, `O(g)` is g itself."""
+    if isinstance(part, Binder) and part.word == "forall":
+        return replace(part, body=_comparison(part.body, namespace, found))
+    if not isinstance(part, Operation) or part.op not in (Op.LE, Op.EQ, Op.GE):
+        hint = "write `f ≲ g`, `f <= a + O(g)` or `f = O(g)`"
+        raise error(namespace.span(part), "a constant cannot be hidden here", hint)
+    small, large = reversed(part.args) if part.op is Op.GE else part.args
+    if part.op is Op.EQ and isinstance(large, Call) and large in _orders(large, namespace):
+        small = Operation(small.start, small.end, Op.ABS, (_scaled(small, namespace, None),))
+    elif part.op is Op.EQ and any(_orders(large, namespace)):
+        raise error(namespace.span(part), "`= a + O(g)` is ambiguous", "write `|f - a| = O(g)`")
+    else:
+        small = _scaled(small, namespace, None)
+    large = _scaled(large, namespace, found)
+    op = Op.LE if found or part.op is not Op.EQ else Op.EQ
+    return Operation(part.start, part.end, op, (small, large))
+
+
+def _scaled(node: Node, namespace: Namespace, found: list[Call] | None) -> Node:
+    """An order may be a side, or a summand of one. Without `found`, it gets no constant."""
+    if isinstance(node, Operation) and node.op is Op.ADD:
+        return replace(node, args=tuple(_scaled(arg, namespace, found) for arg in node.args))
+    if not isinstance(node, Call) or next(_orders(node, namespace), None) is not node:
+        return node
+    if len(node.args) != 1:
+        raise error(namespace.span(node), f"`{node.function.name}` takes 1 argument")
+    if found is None:
+        return node.args[0]
+    found.append(node)
+    names = ["<c>", *["<logs>"] * ORDERS.get(node.function.name, False)]
+    constant, *logs = (Name(node.start, node.end, name) for name in names)
+    return Operation(node.start, node.end, Op.MUL, (constant, node.args[0], *logs))

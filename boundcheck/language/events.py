@@ -1,0 +1,100 @@
+"""The meaning of events, probabilities, indicators and expectations.
+
+An event is a formula about the outcome, and a random variable is a term in it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Final
+
+from boundcheck.language.connectives import equivalent, exclusive
+from boundcheck.language.diagnostics import error
+from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
+from boundcheck.language.syntax import Call, Name, Node
+from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator
+from boundcheck.logic.terms import CONNECTIVES, QUANTIFIERS, Op, Sort, Term, make, subterms
+
+
+def surely(event: Term) -> Term:
+    return make(Op.FORALL, OUTCOME, event)
+
+
+def same_event(one: Term, other: Term) -> Term:
+    return surely(equivalent(one, other))
+
+
+_OF_EVENTS: Final[Mapping[str, tuple[int, Callable[..., Term]]]] = {
+    "∩": (2, lambda a, b: make(Op.AND, a, b)),
+    "∪": (2, lambda a, b: make(Op.OR, a, b)),
+    "∖": (2, lambda a, b: make(Op.AND, a, make(Op.NOT, b))),
+    "xor": (2, exclusive),
+    "⊆": (2, lambda a, b: surely(make(Op.IMPLIES, a, b))),
+    "surely": (1, surely),
+    **dict.fromkeys(["indicator", "I", "𝟙"], (1, indicator)),
+}
+
+
+def event_call(call: Call, namespace: Namespace) -> Meaning | None:
+    """The meaning of a call, if it is one of those about events."""
+    name = call.function.name
+    if name in _OF_EVENTS:
+        count, build = _OF_EVENTS[name]
+        if len(call.args) != count:
+            raise error(namespace.span(call), f"`{name}` takes one event")
+        return combined(build, *map(namespace.formula, call.args))
+    word, _, subscript = name.partition("_")
+    if word not in ("Pr", "ℙ", "E", "𝔼") or len(call.args) != 1:
+        return None
+    subject, condition = call.args[0], None
+    if isinstance(subject, Call) and subject.function.name == "given":
+        subject, condition = subject.args[0], namespace.formula(subject.args[1])
+    is_event = word in ("Pr", "ℙ")
+    value = namespace.formula(subject) if is_event else namespace.term(subject)
+    if not any(OUTCOME in each.term.free for each in (value, condition) if each):
+        hint = "declare events with `event A`, and random variables with `random X`"
+        raise error(namespace.span(call), "nothing here is random", hint)
+    under = distribution(Name(call.function.start, call.function.end, subscript), namespace)
+
+    def mean(term: Term) -> Term:
+        return make(Op.EXPECT, OUTCOME, under, term)
+
+    def conditional(term: Term, given: Term) -> Term:
+        both = indicator(make(Op.AND, given, term)) if is_event else make(Op.IF, given, term, 0)
+        return mean(both) / mean(indicator(given))
+
+    if condition is not None:
+        return combined(conditional, value, condition)
+    return combined(lambda term: mean(indicator(term) if is_event else term), value)
+
+
+def distribution(node: Node, namespace: Namespace) -> Term:
+    """The distribution of this name. No name means the unnamed one."""
+    if isinstance(node, Name):
+        binding = namespace.names.get(node.name)
+        if isinstance(binding, Variable) and binding.term.sort is Sort.DISTRIBUTION:
+            return binding.term
+        if node.name in ("", PROBABILITY.name):
+            return PROBABILITY
+    hint = "declare one with `distribution D`, and write `Pr_D(A)` or `E_D[X]`"
+    raise error(namespace.span(node), "expected a distribution here", hint)
+
+
+def at_every_outcome(node: Node, formula: Meaning, namespace: Namespace) -> Meaning:
+    """A statement about random things claims that it holds at every outcome."""
+    if OUTCOME not in formula.term.free:
+        return formula
+    for part in _clauses(formula.term):
+        if OUTCOME in part.free:
+            doubtful = part.op is Op.EXISTS
+        else:
+            doubtful = OUTCOME in set(subterms(part))
+        if doubtful:
+            message = "it is ambiguous which part of this holds at every outcome"
+            raise error(namespace.span(node), message, "put `surely(...)` round that part")
+    return combined(surely, formula)
+
+
+def _clauses(formula: Term) -> Iterator[Term]:
+    yield formula
+    if OUTCOME in formula.free and formula.op in CONNECTIVES | QUANTIFIERS:
+        for part in formula.args[formula.op in QUANTIFIERS :]:
+            yield from _clauses(part)

@@ -1,0 +1,76 @@
+"""The syntax of bound variables, as in `k from 1 to n` and `x, y where x <= y`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Final
+
+from boundcheck.language.cursor import Cursor
+from boundcheck.language.syntax import Bound, Name
+from boundcheck.language.tokens import Category, Token
+from boundcheck.logic.terms import COMPARISONS, Sort
+
+if TYPE_CHECKING:
+    from boundcheck.language.expressions import ExpressionParser
+
+MONOTONE: Final = ("nondecreasing", "nonincreasing", "strictly_increasing", "strictly_decreasing")
+BINDING_WORDS: Final = frozenset(
+    {"sum", "product", "sup", "inf", "max", "min", "argmin", "argmax", *MONOTONE}
+)
+_SORTS: Final = ("real", "int")
+_RELATIONS: Final = frozenset(op.value for op in COMPARISONS)
+_ENDLESS: Final = ("∞", "infinity")
+
+
+def opens_binder(cursor: Cursor) -> bool:
+    """Whether the bracket that comes next starts with a bound variable."""
+    first, second = cursor.peek(1), cursor.peek(2)
+    named = first.category is Category.NAME and second.symbol in ("from", "where", ":")
+    return cursor.next.symbol == "(" and (named or first.symbol in _SORTS)
+
+
+def bound_names(tokens: Sequence[Token]) -> set[str]:
+    """The names that some binder among the tokens introduces, found without parsing."""
+    found, listing, symbols = set(), False, {token.symbol for token in tokens}
+    last = ""
+    for token, following in pairwise(tokens):
+        if token.category is Category.NAME:
+            named_here = listing or (following.symbol == "from" and last != "on")
+            if named_here:
+                found.add(token.text)
+            opens = following.symbol == "(" and ":" in symbols
+            listing = opens and token.text in BINDING_WORDS - {"max", "min"}
+            listing |= named_here and (following.symbol == "," or token.text == "constant")
+        elif token.symbol not in (",", "("):
+            listing = token.symbol in ("forall", "exists", "each", *_SORTS)
+        last = token.text
+    return found
+
+
+def parse_bounds(cursor: Cursor, parser: ExpressionParser) -> tuple[Bound, ...]:
+    """A list of variables. Each is a value for the parser from here on."""
+    sort: Sort | None = None
+
+    def bound() -> Bound:
+        nonlocal sort
+        if cursor.next.symbol in _SORTS:
+            sort = Sort(cursor.take().symbol)
+        if cursor.next.category is Category.NAME and cursor.peek(1).symbol in _RELATIONS:
+            name = Name(cursor.next.start, cursor.next.end, cursor.next.text)
+            parser.bound.append(name.name)
+            return Bound(name, sort or Sort.REAL, guard=parser.expression())
+        token = cursor.name()
+        name, first, last = Name(token.start, token.end, token.text), None, None
+        if cursor.accept("from"):
+            first = parser.term()
+            cursor.expect("to", "write `from 1 to n`, or `from 1 to infinity`")
+            if cursor.next.text in _ENDLESS:
+                cursor.take()
+            else:
+                last = parser.term()
+        parser.bound.append(name.name)
+        guard = parser.expression() if cursor.accept("where") else None
+        return Bound(name, Sort.INT if first else sort or Sort.REAL, first, last, guard)
+
+    return cursor.separated(bound)

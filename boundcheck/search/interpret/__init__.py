@@ -1,0 +1,1 @@
+"""Points that give values to functions, events and distributions as well as to numbers."""

@@ -1,0 +1,80 @@
+"""Tasks with functions, quantifiers, sums or expectations, reduced to tasks about numbers.
+
+Facts about those parts are gathered in a notebook, the cheapest first. After each stage the parts
+become plain variables, so that the other strategies never meet them.
+"""
+
+from typing import Final
+
+from boundcheck.kernel.proofs import Evaluation, Proof
+from boundcheck.logic.binders import is_scalar, opaque_parts
+from boundcheck.logic.evaluation import Undecided, Undefined, holds
+from boundcheck.logic.formulas import conjuncts, disjuncts
+from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op
+from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.strategies.structure import (
+    existence,
+    expectations,
+    induction,
+    instances,
+    sum_facts,
+    termwise,
+)
+from boundcheck.search.prove.strategies.structure.notebook import Notebook, Plans, attempt
+from boundcheck.search.prove.tree import Enough, Move, Moves
+
+_FIRST_LOOK: Final = 120  # steps for each plan, before all those that remain share the search
+
+
+def reduce_to_numbers(task: Task) -> Moves:
+    claim, context = task.claim, task.context
+    if not task.is_structured:
+        yield from (Move(plan, 0) for plan in induction.as_advised(task))
+        return
+    if context.scope.evident(claim) or conjuncts(claim) != [claim] or claim.op is Op.IMPLIES:
+        return
+    if claim is not FALSE and not claim.free and _evaluates_to_true(task):
+        yield Move(Evaluation(claim), forced=True)
+    if claim.op is Op.FORALL:
+        yield from induction.universal(task)
+        return
+    if claim.op is Op.OR and any(part.op in QUANTIFIERS for part in opaque_parts(claim)):
+        yield from (Move(task.suppose(option)) for option in disjuncts(claim))
+        raise Enough
+    undecided: list[Proof] = []
+    for plan in existence.plans(task) if claim.op is Op.EXISTS else _plans(task):
+        if plan is None:
+            yield None
+            continue
+        outcome = yield from attempt(context, plan, _FIRST_LOOK)
+        if outcome.proof is not None:
+            yield Move(outcome.proof, forced=True)
+        undecided += [plan] * outcome.undecided
+    yield from (Move(plan, 0.5, forced=len(undecided) == 1) for plan in undecided)
+    raise Enough
+
+
+def _evaluates_to_true(task: Task) -> bool:
+    try:
+        return holds(task.claim, {})
+    except (Undecided, Undefined):
+        return False
+
+
+def _plans(task: Task) -> Plans:
+    """Each plan that ends in numbers has more facts than the last."""
+    yield from induction.as_advised(task)
+    book = Notebook(task)
+    yield from instances.add_round(book, widely=is_scalar(task.claim))
+    yield book.in_numbers()
+    yield from termwise.plans(task)
+    yield from existence.attained_suprema(task)
+    for widely in (False, True):
+        yield from expectations.add_cells(book)
+        yield from sum_facts.add_facts(book, widely=widely)
+        yield from instances.add_round(book, widely=True)
+        yield book.in_numbers()
+    yield from instances.add_last_resorts(book)
+    yield book.in_numbers()
+    yield from existence.from_facts(book)
+    yield from induction.unadvised(task)

@@ -1,0 +1,154 @@
+"""Guesses at a potential G with G(k + 1) - G(k) equal to a term. The kernel checks each."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Final
+
+from boundcheck.logic.binders import is_scalar
+from boundcheck.logic.factoring import factor, is_zero, reduced
+from boundcheck.logic.polynomials import ONE, ZERO, Poly, power_product
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import Op, Sort, Term, join, make, number, substitute
+from boundcheck.search.prove.writing import term_of
+
+_LARGEST_FOR_SYMPY: Final = 60
+_HIGHEST_DEGREE: Final = 8
+
+
+class _Foreign(Exception):
+    """One of the two languages has no word for this."""
+
+
+def by_varying_part(poly: Poly, index: Term) -> dict[Term, Poly]:
+    """The polynomial as a combination of products that depend on the index, and of 1."""
+    weights: dict[Term, Poly] = {}
+    for monomial, c in poly.terms.items():
+        varying = {base: p for base, p in monomial.powers.items() if index in base.free}
+        fixed = {base: p for base, p in monomial.powers.items() if base not in varying}
+        part = term_of(power_product(varying))
+        weights[part] = weights.get(part, ZERO) + power_product(fixed) * c
+    return weights
+
+
+def antidifferences(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
+    """For a term that telescopes, or is a polynomial times a geometric one."""
+
+    def following(expression: Term) -> Poly:
+        return scope.normal(substitute(expression, {index: index + 1}))
+
+    poly = scope.normal(term)
+    if index not in poly.free:
+        yield term_of(poly) * index
+        return
+    for sign in (1, -1):
+        half = Poly({part: -c for part, c in poly.terms.items() if c * sign > 0})
+        if is_zero(following(term_of(half)) - half - poly):
+            yield term_of(half)
+            return
+    if not is_scalar(term):
+        return
+    # The term itself if it is geometric, and for 1/(k(k + 1)), the term times k + 1.
+    divisors = [b.poly for b, power in factor(poly).powers.items() if power < 0 and index in b.free]
+    for multiple in (term_of(poly * each) for each in (ONE, *divisors)):
+        rate = scope.divide(following(multiple) - scope.normal(multiple), poly)
+        if rate and index not in reduced(rate).free:
+            yield multiple / term_of(reduced(rate))
+            return
+    parts: list[Term] = []
+    unit = scope.normal(index)
+    while poly and len(parts) < _HIGHEST_DEGREE:
+        weights = by_varying_part(poly, index)
+        top = max(weights, key=lambda part: _degree(scope.normal(part), unit))
+        for trial in (top, top * index):
+            step = following(trial) - scope.normal(trial)
+            if share := by_varying_part(step, index).get(top):
+                break
+        else:
+            return
+        weight = scope.divide(weights[top], share)
+        parts.append(term_of(weight) * trial)
+        rest = by_varying_part(poly - step * weight, index)
+        poly = sum((scope.normal(p) * w for p, w in rest.items() if not is_zero(w)), ZERO)
+        if any(_degree(scope.normal(p), unit) < 0 or p.size > top.size + 2 for p in rest):
+            return
+    if not poly:
+        yield join(Op.ADD, parts)
+
+
+def _degree(monomial: Poly, unit: Poly) -> int | Fraction:
+    return sum(power for base, power in monomial.lead.powers.items() if base.poly == unit)
+
+
+def guessed_by_sympy(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
+    """For any term that Gosper's algorithm can sum."""
+    if term.size <= _LARGEST_FOR_SYMPY and (guess := _gosper(term, index)) is not None:
+        yield guess
+
+
+@lru_cache(maxsize=256)
+def _gosper(term: Term, index: Term) -> Term | None:
+    symbols: dict[Term, Any] = {}
+    try:
+        _require_hypergeometric(term, index)
+        import sympy
+        from sympy.concrete.gosper import gosper_term
+
+        symbols[index] = k = sympy.Symbol("k", integer=True)
+        expression = _to_sympy(term, index, symbols)
+        multiplier = gosper_term(expression, k)
+        if multiplier is None:
+            return None
+        potential = sympy.factor(multiplier * expression)
+        return _from_sympy(potential, {symbol: part for part, symbol in symbols.items()})
+    except Exception:  # SymPy raises many kinds, and any of them only means no guess
+        return None
+
+
+def _require_hypergeometric(term: Term, index: Term) -> None:
+    """Refuse early what SymPy could not sum, since importing it is slow."""
+    if index in term.free and term is not index:
+        known = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.EXP, Op.FACTORIAL)
+        if term.op not in known or (
+            term.op is Op.POW and term.args[1].sort is not Sort.INT and index in term.args[0].free
+        ):
+            raise _Foreign
+        for arg in term.args:
+            _require_hypergeometric(arg, index)
+
+
+def _to_sympy(term: Term, index: Term, symbols: dict[Term, Any]) -> Any:
+    import sympy
+
+    if term.op is Op.NUMBER:
+        return sympy.Rational(term.value.numerator, term.value.denominator)
+    if term is index or (
+        index not in term.free and term.op not in (Op.ADD, Op.NEG, Op.MUL, Op.DIV)
+    ):
+        return symbols.setdefault(term, sympy.Symbol(f"c{len(symbols)}"))
+    builders = {
+        Op.ADD: sympy.Add,
+        Op.NEG: lambda x: -x,
+        Op.MUL: sympy.Mul,
+        Op.DIV: lambda x, y: x / y,
+        Op.POW: sympy.Pow,
+        Op.EXP: sympy.exp,
+        Op.FACTORIAL: sympy.factorial,
+    }
+    return builders[term.op](*(_to_sympy(arg, index, symbols) for arg in term.args))
+
+
+def _from_sympy(expression: Any, terms: dict[Any, Term]) -> Term:
+    if expression in terms:
+        return terms[expression]
+    if expression.is_Rational:
+        return number(Fraction(int(expression.p), int(expression.q)))
+    args = [_from_sympy(arg, terms) for arg in expression.args]
+    match type(expression).__name__:
+        case "Add" | "Mul" as name:
+            return join(Op(name.lower()), args)
+        case "Pow" | "exp" | "factorial" as name:
+            return make(Op(name.lower()), *args)
+        case "Exp1":
+            return make(Op.E)
+    raise _Foreign

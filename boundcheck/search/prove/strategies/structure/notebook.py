@@ -1,0 +1,157 @@
+"""Lemmas gathered for one task, short searches for them, and the step down to plain numbers."""
+
+from collections.abc import Callable, Generator, Iterator
+from typing import Final, NamedTuple, TypeAlias, TypeVar
+
+from boundcheck.kernel.proofs import Arbitrary, Evident, Have, Proof, Rule, Without
+from boundcheck.kernel.rules import RULES
+from boundcheck.logic.binders import body_at, new_index, opaque_parts, quantified
+from boundcheck.logic.formulas import disjuncts
+from boundcheck.logic.printing import show
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op, Term, fresh, join, make, variable
+from boundcheck.search.matching import replaced
+from boundcheck.search.prove.context import Context, Task
+from boundcheck.search.prove.tree import Move, Moves, Node, Search, Strategy
+
+_Result = TypeVar("_Result")
+Work: TypeAlias = Generator[None, None, _Result]  # it pauses now and then, as a strategy does
+Plans: TypeAlias = Iterator[Proof | None]
+
+# Among what a context has spent, these mark methods that are not to be tried again below it.
+INDUCTION: Final = variable("<induction>")
+SUMS_IN_FACTS: Final = variable("<sums in facts>")
+
+_STEPS_A_PAUSE: Final = 4
+_STEPS_FOR_A_LEMMA: Final = 60
+_LONGEST_NAME: Final = 40  # symbols of a term that its variable is named after
+
+
+class Outcome(NamedTuple):
+    proof: Proof | None
+    undecided: bool = False
+
+
+def attempt(context: Context, plan: Proof, steps: int) -> Work[Outcome]:
+    """Search for so many steps to fill the plan's holes."""
+    from boundcheck.search.prove.strategies import STRATEGIES, TEMPERS
+
+    whole = context.task(plan.claim)
+
+    def follow(task: Task) -> Moves:
+        if task is whole:
+            yield Move(plan, forced=True)
+        yield from ()
+
+    strategies = (Strategy(0, "logic", follow), *STRATEGIES)
+    root = Node(Search(strategies, TEMPERS[0]), whole, 0, 0)
+    for step in range(1, steps + 1):
+        root.step()
+        if root.proof is not None or root.priority == float("inf"):
+            return Outcome(root.proof)
+        if step % _STEPS_A_PAUSE == 0:
+            yield None
+    return Outcome(None, undecided=True)
+
+
+def by_rule(name: str, *args: Term, given: tuple[Proof, ...]) -> Rule:
+    return Rule(RULES[name](*args).conclusion, name, args, given)
+
+
+def for_arbitrary(
+    context: Context, universal: Term, then: Callable[[Task], Proof] = lambda task: task
+) -> Proof:
+    bound = universal.args[0]
+    name = fresh(bound.name, bound.sort, context.scope.variables | universal.free)
+    return Arbitrary(universal, name, then(context.task(body_at(universal, name))))
+
+
+def termwise_context(context: Context) -> Context:
+    """Where single terms are compared, facts about whole sums are of no use."""
+    return context.assume(spent=[INDUCTION, SUMS_IN_FACTS])
+
+
+def in_numbers(context: Context, claim: Term) -> Proof:
+    """Prove the claim for any values of its opaque parts that the facts allow."""
+    scope = context.scope
+    facts = [fact for fact in scope.facts if not _has_quantifier(fact)]
+    implication = make(Op.IMPLIES, join(Op.AND, facts), claim)
+    taken = set(scope.variables | claim.free)
+    stand_ins = {}
+    for part in opaque_parts(implication):
+        stem = show(part) if part.size <= _LONGEST_NAME else f"<{part.op}>"
+        stand_ins[part] = fresh(stem, part.sort, taken)
+        taken.add(stand_ins[part])
+    plain = replaced(implication, stand_ins)
+    used = {part: name for part, name in stand_ins.items() if name in plain.free}
+    bare = Context(lambda: scope.without(scope.facts))
+    kept = [option for option in disjuncts(plain) if option in disjuncts(plain.args[1])]
+    proof = bare.task(plain).suppose(kept[-1] if kept else FALSE)
+    for name in reversed(used.values()):
+        proof = Arbitrary(quantified(Op.FORALL, [name], proof.claim), name, proof)
+    general = Without(proof.claim, tuple(scope.facts), proof)
+    special = by_rule("instances", general.claim, *used, given=(general,))
+    return by_rule("detach", implication, given=(special, Evident(implication.args[0])))
+
+
+def _has_quantifier(formula: Term) -> bool:
+    return any(part.op in QUANTIFIERS for part in opaque_parts(formula))
+
+
+class Notebook:
+    """Lemmas that are proved in turn. `context` has them all."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.context = task, task.context
+        self.lemmas: list[Proof] = []
+        self.pieces: set[Term] = set()  # sums that were only written as parts of others
+        self._met: set[object] = set()
+        self._offered = -1
+
+    @property
+    def scope(self) -> Scope:
+        return self.context.scope
+
+    @property
+    def index(self) -> Term:
+        """One name for the index of every sum that is written here."""
+        return new_index(*self.task.context.scope.variables, self.task.claim)
+
+    def is_new(self, *key: object) -> bool:
+        """True only the first time that it is asked."""
+        before = len(self._met)
+        self._met.add(key)
+        return len(self._met) > before
+
+    def parts(self, *, widely: bool) -> list[Term]:
+        """The opaque parts of the claim and the lemmas, and `widely`, of all the facts too."""
+        others = reversed(self.scope.facts) if widely else ()
+        found = opaque_parts(self.task.claim, *(lemma.claim for lemma in self.lemmas), *others)
+        return [part for part in found if part.op not in QUANTIFIERS]
+
+    def add(self, proof: Proof) -> None:
+        if proof.claim not in self.scope.facts:
+            self.lemmas.append(proof)
+            self.context = self.context.assume(proof.claim)
+
+    def establish(self, plan: Proof, steps: int = _STEPS_FOR_A_LEMMA) -> Work[bool]:
+        """Add what the plan claims, if a short search completes it."""
+        proof = (yield from attempt(self.context, plan, steps)).proof
+        if proof is not None:
+            self.add(proof)
+        return proof is not None
+
+    def try_rule(self, name: str, *args: Term) -> Work[bool]:
+        if not self.is_new(name, *args):
+            return False
+        return (yield from self.establish(termwise_context(self.context).rule(name, *args)))
+
+    def then(self, proof: Proof) -> Proof:
+        return Have(proof.claim, tuple(self.lemmas), proof) if self.lemmas else proof
+
+    def in_numbers(self) -> Proof | None:
+        """A plan from the lemmas so far, unless the last plan had them all."""
+        if self._offered == len(self.lemmas):
+            return None
+        self._offered = len(self.lemmas)
+        return self.then(in_numbers(self.context, self.task.claim))

@@ -1,0 +1,218 @@
+"""Facts about sums and products: standard forms, closed forms, signs, and related ranges."""
+
+from collections.abc import Callable, Iterator
+from itertools import permutations
+from typing import Final
+
+from boundcheck.logic.binders import body_at, in_range, is_scalar, opaque_parts
+from boundcheck.logic.polynomials import ZERO as NOTHING
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import INFINITY, ONE, ZERO, Op, Sort, Term, make, number, substitute
+from boundcheck.search.matching import matches, tidy
+from boundcheck.search.prove.strategies.structure.closed_forms import (
+    antidifferences,
+    by_varying_part,
+    guessed_by_sympy,
+)
+from boundcheck.search.prove.strategies.structure.notebook import SUMS_IN_FACTS, Notebook, Work
+from boundcheck.search.prove.writing import term_of
+
+_MOST_WRITTEN_OUT: Final = 12  # terms
+_MOST_SUMS: Final = 10
+_MOST_PIECES: Final = 8  # into which linearity may split a sum
+_MINUS_ONE: Final = number(-1)
+
+
+def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
+    """About the claim's sums and products and those most like them, or `widely`, about all."""
+    own = [part for part in opaque_parts(book.task.claim) if part.op in (Op.SUM, Op.PRODUCT)]
+    others = (
+        [] if SUMS_IN_FACTS in book.context.spent else opaque_parts(*reversed(book.scope.facts))
+    )
+    bodies = {body_at(part, book.index) for part in own}
+    given = [
+        part
+        for part in others
+        if part.op in (Op.SUM, Op.PRODUCT)
+        and (body_at(part, book.index) in bodies or (widely and part not in book.pieces))
+    ]
+    totals = list(dict.fromkeys([*own, *given]))[:_MOST_SUMS]
+    facts = _Facts(book)
+    for total in totals:
+        yield from facts.describe(total)
+    for one, other in permutations(totals, 2):
+        if one.op is other.op and (one in own or other in own or not own):
+            yield from facts.relate(one, other, widely=widely)
+    for total in own if widely else ():
+        yield from facts.ask_sympy(total)
+        yield from facts.single_out(total)
+
+
+class _Facts:
+    def __init__(self, book: Notebook) -> None:
+        self._book, self._k = book, book.index
+
+    def _inside(self, total: Term) -> Scope:
+        return self._book.scope.assume(in_range(self._k, *total.args[1:3]))
+
+    def _like(self, total: Term, body: Term) -> Term:
+        """Over the same range, in the one spelling that all sums here share."""
+        ends = (end if end is INFINITY else tidy(end, self._book.scope) for end in total.args[1:3])
+        return make(total.op, self._k, *ends, body)
+
+    def _gap(self, high: Term, low: Term) -> int | None:
+        """`high - low`, if that is a known integer."""
+        if high is INFINITY or low is INFINITY:
+            return 0 if high is low else None
+        known = self._book.scope.range(self._book.scope.normal(high - low))
+        return int(known.low.floor()) if known.low is not None and known.low == known.high else None
+
+    def describe(self, total: Term, *, piece: bool = False) -> Work[None]:
+        book, (_, first, last, _) = self._book, total.args
+        if not book.is_new("describe", total):
+            return
+        book.pieces.update([total] * piece)
+        gap = self._gap(last, first)
+        if last is not INFINITY and book.scope.evident(last < first):
+            yield from book.try_rule("empty_range", total)
+        elif gap == 0:
+            yield from book.try_rule("single_term", total)
+        elif gap is not None and gap < _MOST_WRITTEN_OUT:
+            yield from self._split(total, tidy(first + gap // 2, book.scope))
+        elif total.op is Op.PRODUCT:
+            yield from self._product(total)
+        elif not (yield from self._closed_form(total)):
+            yield from self._linearity(total)
+            if not (yield from self._at_most(_MINUS_ONE, total)):
+                yield from self._at_most(ONE, total)
+
+    def _at_most(self, *pairs: Term, tail: Term = ZERO, scale: Term = ZERO) -> Work[bool]:
+        if pairs[1].args[2] is INFINITY:
+            return (yield from self._book.try_rule("series_at_most", self._k, tail, scale, *pairs))
+        return (yield from self._book.try_rule("sums_at_most", self._k, ZERO, *pairs))
+
+    def ask_sympy(self, total: Term) -> Work[None]:
+        """The last resort for a closed form, since SymPy is slow to load."""
+        if total.op is Op.SUM and self._book.is_new("closed form", total):
+            yield from self._closed_form(total, guessed_by_sympy)
+
+    def _closed_form(
+        self, total: Term, guess: Callable[[Term, Term, Scope], Iterator[Term]] = antidifferences
+    ) -> Work[bool]:
+        k, scope, term = self._k, self._inside(total), body_at(total, self._k)
+        for potential in guess(term, k, scope):
+            self._book.is_new("closed form", total)
+            if total.args[2] is not INFINITY:
+                return (yield from self._book.try_rule("sums_equal", k, potential, ONE, total))
+            found = False
+            for sign, tail in ((ONE, -potential), (_MINUS_ONE, potential)):
+                for scale in self._scales(potential, term, total, scope):
+                    if (yield from self._at_most(sign, total, tail=tail, scale=scale)):
+                        found = True
+                        break
+            return found
+        return False
+
+    def _scales(self, tail: Term, term: Term, series: Term, scope: Scope) -> Iterator[Term]:
+        """Multiples of the term, or of 1/k, that may show that the tail vanishes."""
+        yield ZERO
+        ratio = scope.divide(scope.normal(tail), scope.normal(term))
+        at_first = {self._k: series.args[1]}
+        if self._k not in ratio.free:
+            yield make(Op.ABS, term_of(ratio))
+        else:
+            size = make(Op.ABS, substitute(tail, at_first))
+            yield from (size, 10 * (size + make(Op.ABS, substitute(term_of(ratio), at_first))))
+
+    def _linearity(self, total: Term) -> Work[None]:
+        k = self._k
+        weights = by_varying_part(self._inside(total).normal(body_at(total, k)), k)
+        if total.args[2] is INFINITY or len(weights) > _MOST_PIECES:
+            return
+        constant = term_of(weights.pop(ONE, NOTHING))
+        pieces = {self._like(total, part): term_of(-weight) for part, weight in weights.items()}
+        if total not in pieces:
+            potential = ZERO if constant is ZERO else constant * k
+            pairs = [each for piece, weight in pieces.items() for each in (weight, piece)]
+            if (yield from self._book.try_rule("sums_equal", k, potential, ONE, total, *pairs)):
+                for piece in pieces:
+                    yield from self.describe(piece, piece=True)
+
+    def _product(self, total: Term) -> Work[None]:
+        book, k, scope = self._book, self._k, self._inside(total)
+        factor = body_at(total, k)
+        standard = self._like(total, factor)
+        if standard is not total:
+            yield from book.try_rule("products_equal", k, total, standard)
+        for potential in self._product_potentials(total, factor, scope):
+            if (yield from book.try_rule("product_telescopes", k, potential, total)):
+                return
+        if (yield from book.try_rule("product_as_sum", k, total)):
+            for part in opaque_parts(book.lemmas[-1].claim.args[1]):
+                yield from self.describe(part, piece=True)
+        elif (yield from book.try_rule("products_at_most", k, total, total)):
+            ones = self._like(total, ONE)
+            if (yield from book.try_rule("products_at_most", k, total, ones)):
+                yield from book.try_rule("product_telescopes", k, ONE, ones)
+
+    def _product_potentials(self, total: Term, factor: Term, scope: Scope) -> Iterator[Term]:
+        k, poly = self._k, scope.normal(factor)
+        if k not in poly.free:
+            yield term_of(poly) ** (k - total.args[1])
+        elif poly == scope.normal(k):
+            yield make(Op.FACTORIAL, k - 1)
+        else:
+            quotients = [part for part in (factor, *factor.args) if part.op is Op.DIV]
+            for top, bottom in (quotient.args for quotient in quotients):
+                yield from (bottom, 1 / top, 1 / (bottom - 1))[: 3 if is_scalar(factor) else 2]
+
+    def _split(self, total: Term, middle: Term) -> Work[None]:
+        if middle.sort is Sort.INT and (
+            yield from self._book.try_rule("split_range", total, middle)
+        ):
+            index, first, last, body = total.args
+            for ends in ((first, middle), (middle + 1, last)):
+                yield from self.describe(make(total.op, index, *ends, body), piece=True)
+
+    def relate(self, one: Term, other: Term, *, widely: bool) -> Work[None]:
+        """Write `one` in terms of `other`, or else bound it by `other`."""
+        book, k, scope = self._book, self._k, self._book.scope
+        (first, last), (start, end) = one.args[1:3], other.args[1:3]
+        same_first, same_last = self._gap(first, start) == 0, self._gap(last, end) == 0
+        same_terms = scope.normal(body_at(one, k)) == scope.normal(body_at(other, k))
+        if same_first and same_last:
+            if one.op is Op.PRODUCT:
+                yield from book.try_rule("products_at_most", k, one, other)
+            elif widely or last is INFINITY:
+                yield from self._compare(one, other)
+            if widely and last is not INFINITY and not same_terms:
+                yield from self._reindexed("reverse_index", one, k)
+        elif same_terms and same_first and end is not INFINITY:
+            if last is INFINITY or not scope.evident(last <= end):
+                yield from self._split(one, end)
+        elif same_terms and same_last and not scope.evident(start <= first):
+            yield from self._split(one, start - 1)
+        elif INFINITY not in (last, end) and scope.normal(last - first) == scope.normal(
+            end - start
+        ):
+            yield from self._reindexed("shift_index", one, k, tidy(start - first, scope))
+
+    def _compare(self, one: Term, other: Term) -> Work[None]:
+        scope, k = self._inside(one), self._k
+        ratio = scope.divide(scope.normal(body_at(one, k)), scope.normal(body_at(other, k)))
+        weight = ONE if k in ratio.free else term_of(ratio)
+        yield from self._at_most(ONE, one, -weight, other)
+
+    def _reindexed(self, rule: str, total: Term, *args: Term) -> Work[None]:
+        if (yield from self._book.try_rule(rule, total, *args)):
+            yield from self.describe(self._book.lemmas[-1].claim.args[1], piece=True)
+
+    def single_out(self, total: Term) -> Work[None]:
+        """Take out a term that the claim also mentions on its own."""
+        book = self._book
+        seeds = [part for part in opaque_parts(book.task.claim) if part.op is Op.APPLY]
+        for place in matches(total, seeds, book.scope)[:2]:
+            if place.sort is Sort.INT:
+                yield from self._split(total, place)
+                index, first, _, body = total.args
+                yield from self._split(make(total.op, index, first, place, body), place - 1)

@@ -1,0 +1,129 @@
+"""Claims that are linear in sums, expectations or suprema, from a claim about each term."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from boundcheck.kernel.proofs import Have
+from boundcheck.logic.binders import OUTCOME, new_index, opaque_parts
+from boundcheck.logic.polynomials import ZERO as NOTHING
+from boundcheck.logic.polynomials import Poly, power_product
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import INFINITY, ZERO, Op, Sort, Term, subterms
+from boundcheck.search.matching import replaced
+from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.strategies.structure.notebook import INDUCTION, Plans, termwise_context
+from boundcheck.search.prove.writing import term_of, term_of_atom
+
+_ENDINGS: Final = {Op.EQ: "equal", Op.LT: "below", Op.GT: "below"}
+
+
+class _Linear(NamedTuple):
+    """The claim says that the weighted parts add up to at most `bound`."""
+
+    weights: dict[Term, Poly]
+    bound: Poly
+
+    @property
+    def pairs(self) -> list[Term]:
+        return [each for part, weight in self.weights.items() for each in (term_of(weight), part)]
+
+
+def _linear_in(poly: Poly, parts: Sequence[Term]) -> _Linear:
+    weights: dict[Term, Poly] = {}
+    bound = NOTHING
+    for monomial, c in poly.terms.items():
+        base = next((a for a, p in monomial.powers.items() if p == 1 and a.term in parts), None)
+        others = power_product({a: p for a, p in monomial.powers.items() if a is not base}) * c
+        if base is None or base.term is None:
+            bound += others
+        else:
+            weights[base.term] = weights.get(base.term, NOTHING) - others
+    return _Linear(weights, bound)
+
+
+def _family(part: Term, scope: Scope) -> object:
+    """The same for parts whose terms can be compared."""
+    if part.op is Op.SUM:
+        return tuple(end if end is INFINITY else scope.normal(end) for end in part.args[1:3])
+    return part.args[1] if part.op is Op.EXPECT else part
+
+
+def plans(task: Task) -> Plans:
+    claim, context = task.claim, task.context
+    if not (task.is_inequality or claim.op is Op.EQ) or claim in context.spent:
+        return
+    families: dict[object, list[Term]] = {}
+    for part in opaque_parts(claim):
+        if part.op in (Op.SUM, Op.EXPECT, Op.SUP):
+            families.setdefault(_family(part, context.scope), []).append(part)
+    for parts in families.values():
+        linear = _linear_in(task.poly, parts)
+        for name, args in _rules(task, linear) if linear.weights else ():
+            lemma = termwise_context(context).rule(name, *args)
+            rest = context.assume(lemma.claim, spent=[claim, INDUCTION]).task(claim)
+            yield Have(claim, (lemma,), rest)
+    if claim.op is Op.EQ and any(_needs_two_sides(parts[0]) for parts in families.values()):
+        yield context.rule("antisymmetry", *claim.args)
+
+
+def _needs_two_sides(part: Term) -> bool:
+    return part.op is Op.SUP or part.args[2] is INFINITY
+
+
+def _rules(task: Task, linear: _Linear) -> Iterator[tuple[str, Sequence[Term]]]:
+    scope, relation = task.context.scope, task.claim.op
+    part, weight = next(iter(linear.weights.items()))
+    index, bound = new_index(task.claim, *scope.variables), term_of(linear.bound)
+    ending = _ENDINGS.get(relation, "at_most")
+    if part.op is Op.SUP:
+        if relation is not Op.EQ and scope.range(weight).positive:
+            ceiling = term_of(scope.divide(linear.bound, weight))
+            if part.args[0] not in ceiling.free:
+                yield "sup_least", (part, ceiling)
+    elif part.op is Op.EXPECT:
+        if any(map(_has_random_variable, linear.weights)) and OUTCOME not in task.claim.free:
+            yield f"means_{ending}", (OUTCOME, bound, *linear.pairs)
+    elif part.args[2] is INFINITY:
+        for tail in _tails(index, part.args[1], linear, scope) if relation is not Op.EQ else ():
+            yield "series_at_most", (index, tail, ZERO, *linear.pairs)
+    else:
+        for potential in _potentials(index, part, linear, scope, exact=relation is Op.EQ):
+            yield f"sums_{ending}", (index, potential, *linear.pairs)
+
+
+def _has_random_variable(mean: Term) -> bool:
+    return any(t.op is Op.APPLY and t.sort is not Sort.BOOL for t in subterms(mean))
+
+
+def _tails(index: Term, first: Term, linear: _Linear, scope: Scope) -> Iterator[Term]:
+    """Ways to spread the bound over the terms, with most of it on the early ones."""
+    if not linear.bound or len(linear.weights) > 1 or scope.range(linear.bound).nonnegative:
+        yield ZERO
+    if linear.bound and not scope.range(linear.bound).nonpositive:
+        bound = term_of(linear.bound)
+        yield from (bound / (index - first + 1), bound * 2 ** (first - index))
+
+
+def _potentials(
+    index: Term, total: Term, linear: _Linear, scope: Scope, *, exact: bool
+) -> Iterator[Term]:
+    """Guesses at what the first k terms add up to at most."""
+    _, first, last, _ = total.args
+    bound, end = term_of(linear.bound), scope.normal(last)
+    if not linear.bound:
+        yield ZERO
+        return
+    if not exact and scope.range(linear.bound).nonnegative:
+        yield ZERO
+    if len(counters := [base for base in end.atoms if base.free]) == 1:
+        # The bound with the last index put back to k - 1, as in a proof by induction.
+        offset, name = end - counters[0].poly, term_of_atom(counters[0])
+        moved = replaced(bound, {name: term_of(scope.normal(index - 1) - offset)})
+        if offset.rational is not None and moved is not bound:
+            yield moved
+    if scope.evident(first <= last):
+        yield bound * index / (last - first + 1)
+    if not exact and len(linear.weights) == 1 and not scope.range(linear.bound).nonpositive:
+        if not last.free.isdisjoint(total.args[3].free):
+            yield from (bound / (last - index + 2), bound * 2 ** (index - last - 1))
+        yield from (-tail for tail in _tails(index, first, linear, scope) if tail is not ZERO)
