@@ -139,7 +139,7 @@ class Poly:
 
     def __hash__(self) -> int:
         if self._hash is None:
-            self._hash = hash((frozenset(self.terms), sum(self.terms.values(), fmpq(0)).p))
+            self._hash = hash(frozenset([(part, c.p, c.q) for part, c in self.terms.items()]))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
