@@ -80,8 +80,9 @@ class Adviser:
 
 
 def _is_plain(link: StepResult) -> bool:
-    """Whether the step's one goal is its own statement."""
-    return len(link.step.obligations) == 1 and not link.decisive.obligation.about
+    """Whether the step's one goal is its own statement, with no hidden constant."""
+    first, *others = link.step.obligations
+    return not (others or first.about or first.hidden or link.step.needs)
 
 
 def _chains(line: list[StepResult]) -> list[list[StepResult]]:

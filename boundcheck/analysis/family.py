@@ -71,7 +71,7 @@ class Family:
         self._held: dict[tuple[int, Term], float] = {}  # the effort that found no witness
         # The effort that found no point to meet some premises, at some value.
         self._pointless: dict[tuple[tuple[Term, ...], Term], float] = {}
-        self._obvious = [_is_premise(each.goal) for each in members]
+        self._passed_over = [bool(each.hidden) or _is_premise(each.goal) for each in members]
 
     @property
     def integer(self) -> bool:
@@ -84,7 +84,7 @@ class Family:
         seconds = share * self.effort
         premises = self.members[member].goal.premises, value
         tried = max(self._held.get((member, value), -1), self._pointless.get(premises, -1))
-        if self._obvious[member] or tried >= seconds:
+        if self._passed_over[member] or tried >= seconds:
             return None
         guesses = [each.evidence.point for each in self.failures if each.member == member]
         evidence = self._refute(self.at(member, value), seconds, guesses[: -_GUESSES - 1 : -1])
@@ -122,7 +122,7 @@ class Family:
 
     def probe_range(self, member: int, bounds: Sequence[Term]) -> Failure | None:
         """A failure at any value that meets `bounds`, so that nothing need be monotone."""
-        if self._obvious[member]:
+        if self._passed_over[member]:
             return None
         obligation = self.members[member]
         goal = obligation.goal

@@ -51,7 +51,7 @@ def find_repairs(result: StepResult, crew: Crew, seconds: float) -> tuple[Repair
         return ()
     deadline, mender = time.perf_counter() + seconds, _Mender(result, evidence, crew)
     claim = result.decisive.obligation.goal.claim
-    names = [name for name in variables_of(claim) if name.sort is not Sort.BOOL]
+    names = [name for name in variables_of(claim) if name.sort in (Sort.INT, Sort.REAL)]
     names.sort(key=lambda name: name.sort is not Sort.INT)
     attempts = [partial(mender.factor)]
     attempts += [partial(mender.bound, name, way) for name in names for way in (UP, DOWN)]

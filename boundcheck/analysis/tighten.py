@@ -160,6 +160,10 @@ class _Search:
         )
 
     def _completed(self, best: BestValue) -> BestValue:
+        if best.value is not None and best.limit is not None:
+            ends = size(best.value), size(best.limit.value)
+            if abs(ends[0] - ends[1]) <= self._tolerance * max(map(abs, ends)):
+                self._unproved.clear()  # they cost nothing in the end
         return replace(
             best,
             current_fails=self._failure_at(self._current) is not None,
