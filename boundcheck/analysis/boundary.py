@@ -20,7 +20,6 @@ _COARSE: Final = Fraction(1, 100)
 _NEGLIGIBLE: Final = Fraction(1, 10**9)  # beside 0, where no bracket is relatively narrow
 _SHARP: Final = Fraction(1, 10**6)
 _RETREATS: Final = (Fraction(8, 1000), Fraction(5, 100))
-_SMALL_FAMILY: Final = 12
 _ESCAPES: Final = 16
 _OVERTURNS: Final = 5
 
@@ -76,7 +75,7 @@ class Side:
         far = list(rungs(family, size(self.base), self.direction))
         same_sign = [each for each in far if size(each) * size(self.base) > 0] or far
         suspects = family.survey(same_sign[-1])
-        thorough = thorough or len(family.members) <= _SMALL_FAMILY
+        thorough = thorough or family.is_small
         safe = self.narrow(_COARSE)
         for member in range(len(family.members)) if thorough else suspects:
             for _ in range(_OVERTURNS):  # a member may fail in several ranges

@@ -20,6 +20,7 @@ from boundcheck.logic.terms import FALSE, Op, Sort, Term, join, make, number, su
 from boundcheck.run.pool import Crew
 
 _GUESSES: Final = 6
+_SMALL: Final = 12
 _GLANCE: Final = 0.25  # the share of the effort for a goal that is not known to matter
 
 
@@ -76,6 +77,11 @@ class Family:
     @property
     def integer(self) -> bool:
         return self.parameter.sort is Sort.INT
+
+    @property
+    def is_small(self) -> bool:
+        """Whether there is time to search every member in every way."""
+        return len(self.members) <= _SMALL
 
     def at(self, member: int, value: Term) -> Obligation:
         return map_terms(self.members[member], lambda t: substitute(t, {self.parameter: value}))

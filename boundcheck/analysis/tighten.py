@@ -143,7 +143,8 @@ class _Search:
     def run(self) -> BestValue:
         best = BestValue(self._name, self._current, len(set(self._places)))
         family, base = self._family, self._current
-        family.survey(base)
+        if family.is_small:  # otherwise a failure here comes to light with those on either side
+            family.survey(base)
         for _ in range(_RESTARTS):
             if self._failure_at(base):
                 if (survivor := find_survivor(family, self._current)) is None:
@@ -178,6 +179,8 @@ class _Search:
         sides = [Side(self._family, base, direction) for direction in (DOWN, UP)]
         for side in sides:
             side.explore()
+            if side.nearest and self._family.glance(side.nearest.member, base):
+                return best
         if not any(side.nearest for side in sides):
             self._family.effort *= 2
             for side in sides:

@@ -61,7 +61,9 @@ class Cache:
         # A proof may be too deep to write, or a number too long.
         with suppress(OSError, RecursionError, ValueError):
             if (entry := encode(answer)) is not None:
-                self._folder.mkdir(parents=True, exist_ok=True)
+                self._folder.mkdir(
+                    0o700, parents=True, exist_ok=True
+                )  # a paper may be confidential
                 for path in self._paths(task):
                     _write_atomically(path, entry)
                 if not self._swept:

@@ -1,10 +1,9 @@
 """Deciding a claim up to a constant: find one that is proved, or a family that defeats them all."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 from typing import Final
 
 from boundcheck.goals import judge
@@ -13,7 +12,6 @@ from boundcheck.goals.verdicts import Proved, Refuted, Undefined, Unknown, Vacuo
 from boundcheck.kernel.errors import Rejected
 from boundcheck.logic.goal import Hidden
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import Term, number
 from boundcheck.run.tasks import Answer, Task
 from boundcheck.search import constants
 from boundcheck.search.prover import Prover
@@ -21,8 +19,11 @@ from boundcheck.search.prover import Prover
 Refute = Callable[[Obligation, float, list[Point]], Refuted | Undefined | Unknown]
 
 _SCREENING: Final = 0.04  # seconds, to look for a witness against one value
-_FIRST_SHARE: Final = 0.06  # of the budget, for the first attempt at one value
-_FAMILY_SHARE: Final = 0.3
+_FIRST_SHARE: Final = 0.08  # of the budget, for the first attempt at one value
+_SECOND_SHARE: Final = 0.3
+_FAMILY_SHARE: Final = 0.25
+_SUSPICIOUS_RUNG: Final = 8  # if so many multiples fail, look for a family before going on
+_MOST_UNDECIDED: Final = 5
 
 
 class ConstantSearch:
@@ -39,54 +40,41 @@ class ConstantSearch:
         self._unknown = Unknown()
 
     def run(self) -> Answer:
-        task = self._task
-        forms = constants.forms(task.obligation.goal, self._hidden)
-        powers = constants.POWERS if self._hidden.power is not None else (0,)
         undecided: list[Point] = []
-        for position, (form, power) in enumerate(product(forms, powers), 1):
-            for values in self._plausible(form, power):
+        next_rungs: dict[object, int] = {}
+        sought_family = False
+        for ladder, rung, values in constants.candidates(self._task.obligation.goal, self._hidden):
+            if self._time_left() <= 0:
+                break
+            if rung >= _SUSPICIOUS_RUNG and not (sought_family or undecided):
+                sought_family = True
+                if family := self._family(_FAMILY_SHARE):
+                    return Answer(family, self._task.instance)
+            if rung < next_rungs.get(ladder, 0) or len(undecided) >= _MOST_UNDECIDED:
+                continue
+            if not self._is_refuted(values):
                 answer = self._try(values, _FIRST_SHARE)
                 if isinstance(answer.evidence, Proved | Vacuous):
                     return answer
-                undecided += [values] * isinstance(answer.evidence, Unknown)
+                if isinstance(answer.evidence, Unknown):
+                    undecided.append(values)
+                    next_rungs[ladder] = rung + 3  # more room makes a proof easier
             if self._undefined is not None:
                 return Answer(self._undefined, self._task.instance)
-            if position == len(powers) and (family := self._family(promising=not undecided)):
-                return Answer(family, self._task.instance)
-        for values in reversed(undecided):
-            answer = self._try(values, 0.4)
+        for values in undecided[1:2] + undecided[:1]:
+            answer = self._try(values, _SECOND_SHARE)
             if isinstance(answer.evidence, Proved | Vacuous):
                 return answer
         notes = [*self._notes][:1] or ["every constant that was tried is refuted"]
         unknown = replace(self._unknown, notes=(*notes, *self._unknown.notes))
-        return Answer(unknown, self._task.instance)
+        return Answer(self._family(1) or unknown, self._task.instance)
 
     def _time_left(self) -> float:
         return self._deadline - time.perf_counter()
 
-    def _values(self, constant: Term, power: int) -> Point:
-        return dict(zip(self._hidden.unknowns, (constant, number(power)), strict=False))
-
-    def _plausible(self, form: Term, power: int) -> Iterator[Point]:
-        """The first multiple that is not quickly refuted, and two that leave more room."""
-        for ladder in (constants.LARGE, constants.SMALL):
-            rungs = [self._values(constants.multiple(factor, form), power) for factor in ladder]
-            # A constant that must only be large enough fails everywhere if it fails at the top.
-            monotone = ladder is constants.LARGE and not self._hidden.is_named
-            if monotone and self._is_refuted(rungs[-1], 3):
-                return
-            for position, values in enumerate(rungs):
-                if not self._is_refuted(values):
-                    later = (rungs[position + step] for step in (1, 4) if rungs[position + step :])
-                    yield values
-                    yield from (other for other in later if not self._is_refuted(other))
-                    return
-
-    def _is_refuted(self, values: Point, effort: int = 1) -> bool:
-        if self._time_left() <= 0 or self._undefined is not None:
-            return True
+    def _is_refuted(self, values: Point) -> bool:
         settled = self._task.obligation.settled(values)
-        found = self._refute(settled, effort * _SCREENING, self._witnesses[::-1])
+        found = self._refute(settled, _SCREENING, self._witnesses[::-1])
         self._note(found)
         return not isinstance(found, Unknown)
 
@@ -116,9 +104,8 @@ class ConstantSearch:
             self._notes[f"{tried} was neither proved nor refuted"] = None
         return answer
 
-    def _family(self, *, promising: bool) -> Refuted | None:
+    def _family(self, share: float) -> Refuted | None:
         obligation, hidden = self._task.obligation, self._hidden
-        share = _FAMILY_SHARE * (2 if promising and not hidden.depends else 1 if promising else 0.3)
         deadline = time.perf_counter() + min(share * self._task.seconds, self._time_left())
         starts = [
             *self._witnesses[:1],

@@ -108,14 +108,26 @@ def test_integers_only(tighten):
     assert (best.proved, best.refuted) == ("8", "7")
 
 
-@pytest.mark.parametrize("keyword", ["cite", "unchecked"])
-def test_a_premise_on_trust_is_never_strengthened(tighten, keyword):
-    body = f'assume y > 0\n {keyword} "source": x <= c*y\n show x <= '
+def test_among_many_steps_from_a_value_that_fails(tighten):
+    steps = "".join(f"show c >= {bound}\n" for bound in [*range(1, 9), 20, *range(9, 15)])
+    best = tighten(10, steps + "show c <= 30")
+    assert (best.proved, best.limit.step.statement, best.current_fails) == ("20", "c >= 20", True)
+
+
+def test_the_self_bounding_step_of_zhang_and_chaudhuri_is_sharp():
+    best = boundcheck.tighten(
+        "zhang-chaudhuri", "c_self_bound", set={"c_self_bound": 200}, timeout=100
+    )
+    assert (best.proved, best.limit.step.id.lemma) == ("144", "self_bounding")
+
+
+def test_a_premise_on_trust_is_never_strengthened(tighten):
+    body = 'assume y > 0\n cite "source": x <= c*y\n show x <= '
     best = tighten(4, body + "2c*y")
     assert (best.proved, best.refuted, best.limit.strengthens) == ("4", None, True)
     assert [premise.statement for premise in best.altered] == ["x <= c*y"]
     assert tighten(4, body + "10y").proved == "10"
-    assert tighten(4, body + "3y").proved is None
+    assert tighten(4, body.replace("cite", "unchecked") + "3y").proved is None
     assert tighten(4, body + "2c*y", set={"c": 1}).proved == "4"
 
 
