@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from boundcheck.api import check, diff, load, prove, tighten
     from boundcheck.goals.verdicts import Verdict
     from boundcheck.language.diagnostics import InputError
+    from boundcheck.report.output import write_report
     from boundcheck.run.definitions import Definitions
     from boundcheck.run.results import LemmaResult, Results, StepResult
 
@@ -32,6 +33,7 @@ __all__ = [
     "load",
     "prove",
     "tighten",
+    "write_report",
 ]
 
 _HOMES = {
@@ -43,6 +45,7 @@ _HOMES = {
     "Results": "run.results",
     "StepResult": "run.results",
     "Verdict": "goals.verdicts",
+    "write_report": "report.output",
 }
 
 

@@ -20,6 +20,7 @@ COMMANDS: Final = {
     "init": "Start a .bound file from a LaTeX paper.",
     "prove": "Prove or refute one claim.",
     "read": "Show how a formula is read.",
+    "report": "Write a derivation report: HTML, PDF, LaTeX or Markdown.",
     "tighten": "Find the best value of a constant.",
     "diff": "Show what changed between two results.",
     "benchmark": "Measure boundcheck on problems with known verdicts.",

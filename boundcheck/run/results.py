@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from importlib import import_module
 from typing import Any, Final
 
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.steps import Premise, Step
 from boundcheck.goals.verdicts import Evidence, Proved, Refuted, Undefined, Vacuous, Verdict, worst
 from boundcheck.language.diagnostics import Diagnostic, Span
-from boundcheck.language.document import Kind, Lemma, Skipped
+from boundcheck.language.document import Document, Kind, Lemma, Skipped
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Term
 from boundcheck.run.tasks import Examples
@@ -174,6 +175,12 @@ class StepResult:
         where = f" at {assignments(self.witness)}" if self.witness else ""
         return f"<{self.kind} {self.statement}: {self.verdict}{where}>"
 
+    def _repr_markdown_(self) -> str:
+        return _typeset("step_markdown", self)
+
+    def _repr_latex_(self) -> str:
+        return _typeset("steps_latex", [self])
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class LemmaResult:
@@ -219,6 +226,12 @@ class LemmaResult:
 
         return describe_lemma(self)
 
+    def _repr_markdown_(self) -> str:
+        return _typeset("lemma_markdown", self)
+
+    def _repr_latex_(self) -> str:
+        return _typeset("steps_latex", self.steps)
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Results:
@@ -236,6 +249,7 @@ class Results:
     overrides: Mapping[str, str] = field(default_factory=dict)
     altered: tuple[Premise, ...] = ()
     skipped_displays: tuple[Skipped, ...] = ()
+    documents: tuple[Document, ...] = ()
 
     @property
     def checked(self) -> tuple[LemmaResult, ...]:
@@ -286,3 +300,11 @@ class Results:
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.checked))
+
+    def _repr_markdown_(self) -> str:
+        return _typeset("results_markdown", self)
+
+
+def _typeset(printer: str, result: object) -> str:
+    """For Jupyter. Reports are a higher layer, so they are loaded only when a notebook asks."""
+    return str(getattr(import_module("boundcheck.report.notebook"), printer)(result))

@@ -92,6 +92,7 @@ def check_documents(
             if premise.kind != Kind.ASSUME and not premise.consts.isdisjoint(overrides)
         ),
         tuple(display for document in documents for display in document.skipped),
+        tuple(documents),
     )
 
 

@@ -1,0 +1,1 @@
+"""Certificates as short arguments: `reading` finds the reasons, and `writing` words them."""

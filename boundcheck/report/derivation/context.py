@@ -1,0 +1,119 @@
+"""The facts in force at a node of a certificate, and which of them the node needs.
+
+A certificate leaves that unsaid, so it is found by asking the kernel to do with fewer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+from typing import Final, TypeAlias
+
+from boundcheck.kernel.check import last_step_holds
+from boundcheck.kernel.proofs import Evident, Proof
+from boundcheck.logic.formulas import conjuncts
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import COMPARISONS, Op, Term
+from boundcheck.report.derivation.reasons import Reason
+
+Offer: TypeAlias = Callable[[], Reason]  # most facts go unused, so their reasons are found lazily
+_SINGLE_TRIES: Final = 6
+
+
+def is_range(formula: Term) -> bool:
+    """Whether it compares a variable with a constant."""
+    if formula.op not in COMPARISONS:
+        return False
+    return any(a.op is Op.VARIABLE and not b.free for a, b in (formula.args, formula.args[::-1]))
+
+
+@lru_cache(maxsize=256)
+def widened(scope: Scope, *facts: Term) -> Scope:
+    return scope.assume(*facts)
+
+
+class Context:
+    """`base` holds the facts that go without saying, such as the variables' ranges."""
+
+    def __init__(
+        self, base: Scope, offers: Mapping[Term, Offer], parent: Context | None = None
+    ) -> None:
+        self.base, self.offers, self.parent = base, offers, parent
+        self.reasons: dict[Proof, Reason] = {}
+        self._last_needed: tuple[Term, ...] = parent._last_needed if parent else ()
+
+    def recall(self, proof: Proof) -> Reason | None:
+        if proof in self.reasons or self.parent is None:
+            return self.reasons.get(proof)
+        return self.parent.recall(proof)
+
+    def offering(self, formula: Term, offer: Offer) -> Context:
+        return Context(self.base, dict.fromkeys(conjuncts(formula), offer) | {**self.offers}, self)
+
+    def taking(self, *formulas: Term) -> Context:
+        return Context(widened(self.base, *formulas), self.offers, self)
+
+    def substituting(self, name: Term, value: Term) -> Context:
+        return Context(self.base.substitute(name, value), self.offers, self)
+
+    def without(self, facts: Collection[Term]) -> Context:
+        base = self.base.without(facts) if self.base.facts.keys() & facts else self.base
+        return Context(base, {f: offer for f, offer in self.offers.items() if f not in facts}, self)
+
+    def needs(self, proof: Proof) -> tuple[Scope, tuple[Term, ...]]:
+        """A scope in which the node's own inference holds, and the few offers that are in it."""
+
+        def suffice(facts: tuple[Term, ...]) -> bool:
+            return last_step_holds(widened(self.base, *facts), proof)
+
+        if suffice(()):
+            return self.base, ()
+        names = proof.claim.free
+        ranked = sorted(
+            self.offers, key=lambda f: (len(f.free - names), not f.free & names, f.size)
+        )
+        tries: list[tuple[Term, ...]] = [(fact,) for fact in ranked[:_SINGLE_TRIES]]
+        if self._last_needed and self.offers.keys() >= set(self._last_needed):
+            tries.insert(0, self._last_needed)
+        needed = next(filter(suffice, tries), tuple(ranked))
+        if len(needed) > 1 and suffice(needed):
+            needed = _fewest((), needed, suffice)
+        self._last_needed = needed
+        return widened(self.base, *needed), needed
+
+
+def _fewest(
+    kept: tuple[Term, ...], rest: tuple[Term, ...], suffice: Callable[[tuple[Term, ...]], bool]
+) -> tuple[Term, ...]:
+    """Some of `rest` that suffice with `kept`, as all of it does. Earlier ones are preferred."""
+    if len(rest) == 1:
+        return rest
+    front, back = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+    if suffice(kept + front):
+        return _fewest(kept, front, suffice)
+    late = _fewest(kept + front, back, suffice)
+    if suffice(kept + late):
+        return late
+    found = _fewest(kept + late, front, suffice) + late
+    return found if suffice(kept + found) else rest
+
+
+def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Term]:
+    """The few facts of the scope, other than those cited, that make a claim evident."""
+    names = claim.free.union(*(fact.free for fact in cited))
+    related = sorted((f for f in scope.facts if f not in cited and f.free & names), key=_plainness)
+    bare = scope.without(scope.facts) if scope.values else EMPTY
+
+    def suffice(facts: tuple[Term, ...]) -> bool:
+        return last_step_holds(widened(bare, *facts, *cited), Evident(claim))
+
+    if not related or suffice(()):
+        return []
+    return list(_fewest((), tuple(related), suffice)) if suffice(tuple(related)) else related
+
+
+def _plainness(fact: Term) -> tuple[bool, int]:
+    return not is_range(fact) or fact.op is Op.NE, fact.size
+
+
+EMPTY: Final = Scope()

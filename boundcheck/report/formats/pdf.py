@@ -1,0 +1,127 @@
+"""A PDF, by way of Typst and its own fonts. The source is all code, with text only in strings."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from tempfile import TemporaryDirectory
+from typing import Final, assert_never
+
+from boundcheck.report.maths.typst import string, typst
+from boundcheck.report.model import (
+    COLOURS,
+    Block,
+    Claim,
+    Code,
+    Dot,
+    Drawing,
+    Entry,
+    Figure,
+    Graph,
+    Heading,
+    Inline,
+    Label,
+    Link,
+    Mark,
+    Maths,
+    Paragraph,
+    Report,
+    Shape,
+    Stroke,
+    Table,
+    Text,
+    Tone,
+)
+
+_ALIGNMENTS: Final = {"l": "left", "p": "left", "r": "right"}
+
+
+def render(report: Report) -> bytes:
+    import typst as compiler
+
+    with TemporaryDirectory() as empty:  # so that there is no file for Typst to read
+        return compiler.compile(
+            source(report).encode(), format="pdf", root=empty, ignore_system_fonts=True
+        )
+
+
+def source(report: Report) -> str:
+    parts = [
+        files("boundcheck.report.formats").joinpath("assets", "report.typ").read_text("utf-8"),
+        f"#set document(title: {string(report.title)})",
+        f"#masthead({string(report.title)})",
+    ]
+    for section in report.sections:
+        parts.append(f"#section({string(section.title)}, {string(section.anchor)})")
+        parts += [f"#{_block(block)}" for block in section.blocks]
+    return "\n".join(parts)
+
+
+def _array(items: Iterable[str]) -> str:
+    return "(" + "".join(f"{item}, " for item in items) + ")"
+
+
+def _colour(tone: Tone) -> str:
+    return f'rgb("#{COLOURS[tone]}")'
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(text, aside):
+            return f"{'aside' if aside else 'block'}({_text(text)})"
+        case Heading(title, anchor):
+            return f"subsection({string(title)}, {string(anchor)})"
+        case Table(columns, head, rows):
+            cells = _array(_text(cell) for row in rows for cell in row)
+            aligned = _array(_ALIGNMENTS[kind] for kind in columns)
+            return f"listing({aligned}, {_array(map(string, head))}, {cells})"
+        case Figure(drawings, caption):
+            return f"plot({_array(map(_drawing, drawings))}, {_text(caption)})"
+        case Graph(_, drawings):
+            return f"strips({_array(map(_drawing, drawings))})"
+        case Claim(text, tag, anchor, mark, lines):
+            steps = _array(
+                f"({line.depth}, {string(line.tag)}, {_text(line.text)})" for line in lines
+            )
+            verdict = _inline(mark) if mark else "none"
+            return f"claim({string(tag)}, {string(anchor)}, {_text(text)}, {verdict}, {steps})"
+        case Entry(title, anchor, mark, source, inner):
+            top = f"entry({string(title)}, {string(anchor)}, {_inline(mark)}, {_text(source)})"
+            return "{" + "\n".join([top, *map(_block, inner)]) + "}"
+    assert_never(block)
+
+
+def _text(text: Text) -> str:
+    return "{" + "; ".join(["[]", *map(_inline, text)]) + "}"
+
+
+def _inline(part: Inline) -> str:
+    match part:
+        case str():
+            return string(part)
+        case Maths(box):
+            return typst(box)
+        case Code(text):
+            return f"raw({string(text)})"
+        case Link(text, anchor):
+            return f"goto({string(anchor)}, {string(text)})"
+        case Mark(text, tone):
+            return f"verdict({string(text)}, {_colour(tone)})"
+    assert_never(part)
+
+
+def _drawing(drawing: Drawing) -> str:
+    shapes = "; ".join(map(_shape, drawing.shapes))
+    return f"block(width: {drawing.width:.1f}pt, height: {drawing.height:.1f}pt, {{{shapes}}})"
+
+
+def _shape(shape: Shape) -> str:
+    colour = _colour(shape.tone)
+    match shape:
+        case Stroke(points, _, width, dashed, filled):
+            path = _array(f"({x:.1f}pt, {y:.1f}pt)" for x, y in points)
+            return f"trace({path}, {colour}, {width}pt, {dashed:d}, {filled:d})"
+        case Dot(x, y, radius, _, filled):
+            return f"spot({x:.1f}pt, {y:.1f}pt, {radius:.1f}pt, {colour}, {filled:d})"
+        case Label(x, y, text, align, _, anchor):
+            content = _inline(Link(text, anchor) if anchor else text)
+            return f"legend({x:.1f}pt, {y:.1f}pt, {align}, {colour}, {content})"
+    assert_never(shape)

@@ -1,0 +1,247 @@
+"""A lemma as it is typeset: its hypotheses and steps, numbered, each with its derivation."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from boundcheck.goals.steps import EXAMPLE, StepId
+from boundcheck.goals.verdicts import Verdict
+from boundcheck.language import document
+from boundcheck.language.document import Kind, Statement, Use
+from boundcheck.logic.formulas import conjuncts
+from boundcheck.logic.terms import COMPARISONS, SCALARS, Op, Sort, Term, equal, join
+from boundcheck.report import evidence
+from boundcheck.report.catalogue import Catalogue
+from boundcheck.report.derivation.context import is_range
+from boundcheck.report.derivation.notation import Notation
+from boundcheck.report.derivation.steps import Derivation, derive
+from boundcheck.report.maths.boxes import row
+from boundcheck.report.maths.layout import ELLIPSIS, relation, typeset
+from boundcheck.report.model import (
+    Block,
+    Claim,
+    Code,
+    Entry,
+    Figure,
+    Line,
+    Link,
+    Maths,
+    Paragraph,
+    Text,
+    displayed,
+    inline,
+    series,
+)
+from boundcheck.report.statements import definition, stated
+from boundcheck.run.explain import outcome
+from boundcheck.run.results import LemmaResult, StepResult
+
+_LONGEST_UNNUMBERED: Final = 7  # symbols, of a hypothesis that is cited by repeating it
+
+
+def _chains(links: Sequence[document.Link]) -> list[list[document.Link]]:
+    chains: list[list[document.Link]] = []
+    for link in links:
+        if not chains or not _continues(chains[-1][-1].written, link.written):
+            chains.append([])
+        chains[-1].append(link)
+    return chains
+
+
+def _continues(first: Term, second: Term) -> bool:
+    return first.op in COMPARISONS and second.op in COMPARISONS and first.args[1] is second.args[0]
+
+
+def _whole(chain: Sequence[document.Link]) -> Maths:
+    return displayed(join(Op.AND, [link.written for link in chain]))
+
+
+class Exposition:
+    """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps."""
+
+    def __init__(self, result: LemmaResult, catalogue: Catalogue, plots: bool = True) -> None:
+        self.result, self._catalogue, self._plots = result, catalogue, plots
+        self.notation = Notation(result.lemma, catalogue.definitions(result))
+        self.places: dict[StepId, Link] = {}
+        self.statements: dict[StepId, Text] = {}
+        self.derivations: list[Derivation] = []
+        self._citations: dict[Term, Text] = {}
+        self._numbered = 0
+        self._steps: dict[int, list[StepResult]] = defaultdict(list)
+        for step in result.steps:
+            self._steps[step.step.id.line].append(step)
+        self.blocks = list(self._blocks())
+
+    def entry(self) -> Entry:
+        result, catalogue = self.result, self._catalogue
+        span = result.lemma.span
+        source: Text = (Code(f"{catalogue.file(span)}:{span.line}"),)
+        source = (Code(result.name), ", ", *source) if result.lemma.title else source
+        keywords = {outcome(step) for step in result.steps} & {
+            "erratum",
+            "cited",
+            "unchecked",
+            "unknown",
+        }
+        keywords |= (
+            {"failed"} if any(outcome(s) not in evidence.TONES for s in result.steps) else set()
+        )
+        keywords |= {"z3"} if any(step.needs_solver for step in result.steps) else set()
+        title, standing = result.lemma.title or result.name, catalogue.standing(result)
+        return Entry(
+            title,
+            catalogue.anchor(result),
+            standing,
+            source,
+            self.blocks,
+            ["lemma", *sorted(keywords)],
+        )
+
+    @staticmethod
+    def plot(step: StepResult) -> Iterator[Figure]:
+        """The slack of a step that is refuted or tight, if it can be drawn."""
+        from boundcheck.report.figures.slack import slack_plot  # it needs NumPy
+
+        if (found := slack_plot(step)) is not None:
+            fixed = (", with ", *evidence.assignments(found.point)) if found.point else ()
+            remark = {
+                Verdict.PROVED: "The step is tight here.",
+                Verdict.REFUTED: "The step fails below the dashed line, and the dot is the witness.",
+            }.get(step.verdict, "The dot is the tightest point found.")
+            caption = "The slack as ", inline(found.name), " varies", *fixed, f". {remark}"
+            yield Figure([found.drawing], caption)
+
+    def _blocks(self) -> Iterator[Block]:
+        lemma = self.result.lemma
+        asides: list[tuple[int, Block]] = [
+            *((note.span.line, Paragraph((note.text,), aside=True)) for note in lemma.notes),
+            *((let.span.line, Claim(("Let ", definition(let), "."))) for let in lemma.lets),
+        ]
+        asides.sort(key=lambda aside: aside[0])
+        opening = list(self._opening())
+        for position, line in enumerate(lemma.lines):
+            while asides and asides[0][0] < line.span.line:
+                yield asides.pop(0)[1]
+            yield from opening
+            opening = []
+            if isinstance(line, Use):
+                yield self._use(line, self._steps[position][0])
+            elif line.kind is Kind.ASSUME:
+                yield from self._assumptions(line)
+            else:
+                yield from self._statement(line, self._steps[position])
+        yield from (*opening, *(block for _, block in asides))
+        for step in self.result.steps:
+            if step.kind == EXAMPLE:
+                point = step.step.obligations[0].point or {}
+                yield self._step(step, ("Example: ", *evidence.assignments(point)), [])
+        if unused := [(Code(premise.statement),) for premise in self.result.unused or ()]:
+            yield Paragraph(("It is still proved without ", *series(unused), "."), aside=True)
+
+    def _opening(self) -> Iterator[Claim]:
+        """The short hypotheses, all in one sentence."""
+        lemma = self.result.lemma
+        chains = [
+            chain
+            for line in lemma.lines
+            if isinstance(line, Statement) and line.kind is Kind.ASSUME
+            for chain in _chains(line.links)
+            if self._is_short(line, chain)
+        ]
+        for link in [link for chain in chains for link in chain]:
+            self._note(link.formula, (inline(link.written),), skip_ranges=True)
+        text: Text = ()
+        if integers := [(inline(name),) for name in lemma.variables if name.sort is Sort.INT]:
+            text += (
+                "Let ",
+                *series(integers),
+                " be integers. " if integers[1:] else " be an integer. ",
+            )
+        if chains:
+            text += "Assume ", *series((_whole(chain),) for chain in chains), "."
+        if text:
+            yield Claim(text)
+
+    @staticmethod
+    def _is_short(line: Statement, chain: Sequence[document.Link]) -> bool:
+        return not line.label and all(link.written.size <= _LONGEST_UNNUMBERED for link in chain)
+
+    def _assumptions(self, line: Statement) -> Iterator[Claim]:
+        for chain in _chains(line.links):
+            if not self._is_short(line, chain):
+                place = self._next_place()
+                for link in chain:
+                    self._note(link.formula, (place,), skip_ranges=True)
+                text = "Assume ", _whole(chain), *_labelled(line.label or chain[0].label)
+                yield Claim(text, place.text, place.anchor)
+
+    def _statement(self, line: Statement, steps: Sequence[StepResult]) -> Iterator[Block]:
+        previous = None
+        for link, step in zip(line.links, steps, strict=True):
+            text = self.statements[step.step.id] = stated(link, line)
+            if previous and _continues(previous.written, link.written) and not link.hidden:
+                right = typeset(link.written.args[1])
+                text = (Maths(row(ELLIPSIS, relation(link.written.op), right)),)
+            is_last = link is line.links[-1]
+            text += _labelled(link.label or (line.label if is_last else ""))
+            if line.kind is Kind.SHOW and previous is None:
+                text = "Then ", *text
+            facts = [link.formula] if line.kind in (Kind.CITE, Kind.UNCHECKED) else []
+            yield self._step(step, text, facts)
+            if self._plots and step.verdict is Verdict.PROVED:
+                yield from self.plot(step)
+            previous = link
+
+    def _use(self, use: Use, step: StepResult) -> Claim:
+        used = self._catalogue.used(self.result, use.lemma)
+        text: Text = "By ", self._catalogue.link(used) if used else Code(use.lemma)
+        changed = {name: value for name, value in use.bindings.items() if value is not name}
+        bindings = [
+            (inline(equal(name, self.notation.spell(value))),)
+            for name, value in changed.items()
+            if name.sort in SCALARS - {Sort.BOOL}
+        ]
+        text += (" with ", *series(bindings)) if bindings else ()
+        self.statements[step.step.id] = text
+        given = []
+        for fact in step.step.gives:
+            source = fact.needs[-1]
+            line = used.lemma.lines[source.line] if used else None
+            if fact.hidden is not None:
+                continue
+            if used and isinstance(line, Statement):
+                written = line.links[source.link].written
+                given.append(self.notation.restated(written, fact.formula, use, used.lemma))
+            else:
+                given.append(self.notation.spell(fact.formula))
+        if given:
+            text += ": ", *series((displayed(each),) for each in given)
+        return self._step(step, text + _labelled(use.label), [])
+
+    def _step(self, step: StepResult, text: Text, facts: Sequence[Term]) -> Claim:
+        place = self.places[step.step.id] = self._next_place()
+        self.statements.setdefault(step.step.id, text)
+        lines = [Line(each) for each in evidence.remarks(step, self.notation)]
+        derived = step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE, Kind.ERRATUM)
+        if derived and step.verdict is Verdict.PROVED:
+            derivation = derive(step, self.notation, self._citations)
+            self.derivations.append(derivation)
+            lines += derivation.lines
+        for formula in [*facts, *(fact.formula for fact in step.step.gives)]:
+            self._note(formula, (place,))
+        return Claim(text, place.text, place.anchor, evidence.mark(step), lines)
+
+    def _next_place(self) -> Link:
+        self._numbered += 1
+        return Link(
+            f"({self._numbered})", f"{self._catalogue.anchor(self.result)}-{self._numbered}"
+        )
+
+    def _note(self, formula: Term, citation: Text, skip_ranges: bool = False) -> None:
+        for part in conjuncts(formula):
+            if not (skip_ranges and is_range(part)):
+                self._citations.setdefault(part, citation)
+
+
+def _labelled(label: str) -> Text:
+    return ("\u2003", Code(label)) if label else ()

@@ -1,0 +1,88 @@
+"""Boxes as Typst maths. Whatever an author named is written as a string, never as markup."""
+
+from typing import Final, assert_never
+
+from boundcheck.report.maths.boxes import (
+    Accent,
+    Atom,
+    Box,
+    Choice,
+    Delimiter,
+    Fence,
+    Radical,
+    Role,
+    Row,
+    Script,
+    Stack,
+    is_tall,
+    pieces,
+)
+
+_MARKS: Final = {"hat": "hat", "tilde": "tilde", "bar": "macron"}
+_GAPS: Final = {Role.RELATION: 0.28, Role.BINARY: 0.22, Role.COMMA: 0.17}
+
+
+def string(text: str) -> str:
+    escaped = (c if c.isprintable() and c not in '\\"' else f"\\u{{{ord(c):x}}}" for c in text)
+    return f'"{"".join(escaped)}"'
+
+
+def typst(box: Box) -> str:
+    """An expression whose value is the formula, which may break between its pieces."""
+    parts = []
+    for piece in pieces(box):
+        last = piece.items[-1] if isinstance(piece, Row) else piece
+        parts.append(f"box($display({_maths(piece)})$)")
+        if isinstance(last, Atom) and last.role in _GAPS:
+            parts.append(f"h({_GAPS[last.role]}em, weak: true)")
+    return " + ".join(parts)
+
+
+def _maths(box: Box) -> str:
+    match box:
+        case Atom():
+            return _atom(box)
+        case Row(items):
+            return " ".join(map(_maths, items))
+        case Stack(top, bottom, bar, small):
+            stack = f"{'frac' if bar else 'binom'}({_maths(top)}, {_maths(bottom)})"
+            return f"inline({stack})" if small else stack
+        case Script(base, below, above):
+            scripts = [f", {at}: {_maths(s)}" for at, s in (("b", below), ("t", above)) if s]
+            return f"attach({_maths(base)}{''.join(scripts)})"
+        case Radical(body):
+            return f"sqrt({_maths(body)})"
+        case Fence(opening, body, closing):
+            inside = f"{_fence(opening, True)} {_maths(body)} {_fence(closing, False)}"
+            return f"lr(\\{opening} {_maths(body)} \\{closing})" if is_tall(body) else inside
+        case Delimiter(text, opens, tall):
+            stretched = f"stretch(\\{text}, size: #2.1em)"
+            return f'class("normal", {stretched})' if tall else _fence(text, opens)
+        case Accent(base, mark):
+            return f"{_MARKS[mark]}({_maths(base)})"
+        case Choice(rows):
+            return f"cases({', '.join(' & '.join(map(_maths, each)) for each in rows)})"
+    assert_never(box)
+
+
+def _fence(text: str, opens: bool) -> str:
+    return f'class("{"opening" if opens else "closing"}", \\{text})'
+
+
+def _atom(atom: Atom) -> str:
+    text = atom.text
+    match atom.role:
+        case Role.SPACE:
+            return "thin"
+        case Role.NUMBER:
+            return text
+        case Role.LETTER if text.isascii() or "Α" <= text <= "ϵ" or text == "ℓ":
+            return text
+        case Role.LETTER | Role.NAME | Role.FUNCTION:
+            upright = f'class("normal", upright({string(text)}))'
+            return "sup" if text == "sup" and atom.role is Role.FUNCTION else upright
+        case Role.WORD:
+            return f'class("normal", {string(f"{chr(160)}{text}{chr(160)}")})'
+        case Role.SIGN:
+            return f'class("normal", \\{text})'
+    return f"\\{text}"

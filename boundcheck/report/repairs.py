@@ -1,0 +1,102 @@
+"""Repairs of false steps: searched for once, and from then on only rechecked by the kernel."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from boundcheck.analysis import advise
+from boundcheck.goals.obligations import Obligation
+from boundcheck.goals.verdicts import Evidence, Proved, Verdict
+from boundcheck.kernel.certificate import TermTable, read_terms
+from boundcheck.language.document import Document
+from boundcheck.logic.terms import Term
+from boundcheck.report.memory import Memory
+from boundcheck.run.findings import encode
+from boundcheck.run.lemma import RECALL, kill_after
+from boundcheck.run.pool import Crew
+from boundcheck.run.results import Ends, LemmaResult, Repair, RepairKind, Results, StepResult
+from boundcheck.run.settings import Advice, Settings
+from boundcheck.run.tasks import Answer, Task
+
+
+def with_repairs(
+    results: Results, documents: Sequence[Document], settings: Settings, seconds: float
+) -> Results:
+    if not seconds:
+        return results
+    memory, crew = Memory(settings.cache), Crew()
+
+    def question(lemma: LemmaResult) -> object:
+        return "repairs", seconds, [(s.kind, s.step.obligations, s.verdict) for s in lemma.steps]
+
+    try:
+        known = {
+            lemma.lemma: memory.recall(question(lemma), partial(_read, lemma, crew, settings))
+            for lemma in results.checked
+            if any(step.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) for step in lemma.steps)
+        }
+    finally:
+        crew.dismiss()
+    if new := {lemma for lemma, found in known.items() if found is None}:
+        results = advise(results, documents, settings, Advice(seconds), lambda r: r.lemma in new)
+        for lemma in results.checked:
+            if lemma.lemma in new:
+                memory.keep(question(lemma), [_stored(step) for step in lemma.steps])
+
+    def completed(group: Sequence[LemmaResult]) -> tuple[LemmaResult, ...]:
+        return tuple(each if (found := known.get(each.lemma)) is None else found for each in group)
+
+    return replace(
+        results, lemmas=completed(results.lemmas), dependencies=completed(results.dependencies)
+    )
+
+
+def _stored(step: StepResult) -> dict[str, Any]:
+    table = TermTable()
+
+    def claim(formula: Term, evidence: Evidence) -> dict[str, Any] | None:
+        entry = encode(Answer(evidence))
+        return {"formula": table.index(formula), "finding": entry.decode()} if entry else None
+
+    repairs = [
+        {"kind": each.kind, "value": table.index(each.value), "text": each.text} | found
+        for each in step.repairs
+        if (found := claim(each.formula, each.evidence))
+    ]
+    ends = step.ends and claim(step.ends.formula, step.ends.evidence)
+    return {"repairs": repairs, "ends": ends, "terms": table.rows}
+
+
+def _read(lemma: LemmaResult, crew: Crew, settings: Settings, data: list[Any]) -> LemmaResult:
+    """Raises an exception unless the kernel accepts all of it."""
+    steps = []
+    for step, stored in zip(lemma.steps, data, strict=True):
+        terms, goal = read_terms(stored["terms"]), step.decisive.obligation.goal
+
+        def recheck(stored: Any, obligation: Obligation, facts: tuple[Term, ...]) -> Any:
+            task, entries = Task(obligation, settings.timeout, facts), [stored["finding"].encode()]
+            return crew.call(RECALL, task, entries, seconds=kill_after(settings.timeout)).evidence
+
+        repairs, ends = [], None
+        for each in stored["repairs"]:
+            kind, formula = RepairKind(each["kind"]), terms[each["formula"]]
+            repaired = replace(goal, premises=(*goal.premises, formula))
+            repaired = replace(goal, claim=formula) if kind is RepairKind.FACTOR else repaired
+            proof = recheck(each, Obligation(repaired), step.decisive.facts)
+            if not isinstance(proof, Proved):
+                raise ValueError("a repair is not proved")
+            repairs.append(Repair(kind, formula, terms[each["value"]], each["text"], proof))
+        if stored["ends"]:
+            formula = terms[stored["ends"]["formula"]]
+            last = [s for s in lemma.steps if _ends_with(s, step, formula)][-1]
+            obligation = Obligation(replace(goal, claim=formula))
+            ends = Ends(formula, recheck(stored["ends"], obligation, last.decisive.facts))
+        steps.append(replace(step, repairs=tuple(repairs), ends=ends))
+    return replace(lemma, steps=tuple(steps))
+
+
+def _ends_with(link: StepResult, failed: StepResult, ends: Term) -> bool:
+    """Whether this is the last link of the chain, whose facts the comparison of its ends had."""
+    same_line = link.step.id.line == failed.step.id.line
+    return same_line and link.decisive.obligation.goal.claim.args[1:] == ends.args[1:]
