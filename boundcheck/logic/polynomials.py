@@ -28,6 +28,7 @@ PRIME: Final = Op.NUMBER  # an atom that is its one argument, an integer above 1
 MAX_PRODUCT_TERMS: Final = 1_000_000
 MAX_NUMBER_BITS: Final = 100_000
 _MAX_PRODUCT_BITS: Final = 4_000_000  # of all the coefficients together
+_MAX_EXPANDED_EXPONENT: Final = 12
 _MAX_EXPANDED_POWER: Final = 250  # above a cube, a power of a sum with more terms stays folded
 
 
@@ -287,7 +288,7 @@ def power_product(powers: Mapping[Atom, Exponent]) -> Poly:
             whole -= whole % 2 if base.op is Op.ABS else 0
             size = len(base.args[0].terms)
             if 0 < whole <= 3 or (
-                0 < whole < _MAX_EXPANDED_POWER
+                0 < whole <= _MAX_EXPANDED_EXPONENT
                 and comb(size + whole - 1, whole) <= _MAX_EXPANDED_POWER
             ):
                 kept[base] -= whole
