@@ -1,6 +1,7 @@
 """The proof checker."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Final, assert_never
 
 from boundcheck.kernel import solver
@@ -65,6 +66,12 @@ def opening_scope(goal: Goal) -> Scope:
     return Scope().assume(*map(defined, parts), *parts)
 
 
+@lru_cache(maxsize=8)
+def _own_scope(premises: tuple[Term, ...]) -> Scope:
+    """Goals often share premises, which cost more than most proofs do. Search never sees this."""
+    return opening_scope(Goal((), premises, FALSE))
+
+
 def obligation(goal: Goal) -> Term:
     return make(Op.AND, defined(goal.claim), goal.claim)
 
@@ -85,7 +92,7 @@ def check_proof(goal: Goal, proof: Proof) -> Accepted:
     """Accept a proof that the goal's claim is defined and true, or raise `Rejected`."""
     checker = _Checker()
     try:
-        checker.expect(opening_scope(goal), proof, obligation(goal))
+        checker.expect(_own_scope(goal.premises), proof, obligation(goal))
     except (Undecided, Undefined) as error:
         raise Rejected("a claim that is said to be true could not be evaluated") from error
     except (ArithmeticError, RecursionError, TypeError, ValueError) as error:
