@@ -1,6 +1,8 @@
 """Let Hypothesis draw examples of a goal, and shrink any on which the claim fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import Final
 
@@ -9,12 +11,15 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 from mpmath import mp
 
+from boundcheck.crosscheck.interpretations import Interpretations
 from boundcheck.crosscheck.proposals import Proposals
 from boundcheck.crosscheck.reference import Inconclusive, OutsideDomain, Reference
+from boundcheck.kernel.models import written_in
+from boundcheck.logic.binders import is_scalar, opened
 from boundcheck.logic.evaluation import Point
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import Sort
+from boundcheck.logic.terms import SCALARS, Sort
 
 BLOCK: Final = 5  # examples for each draw, which costs more than an example does
 QUICK_BITS: Final = 192
@@ -33,7 +38,11 @@ def cross_check(goal: Goal, examples: int) -> CrossCheck:
         return CrossCheck(0, None)
     draws = ceil(examples / BLOCK)
     width = (2 * draws).bit_length() if goal.variables else 0
-    trial = _Trial(goal, Proposals(goal, 2**width * 2 * BLOCK), examples)
+    size = 2**width * 2 * BLOCK
+    if all(map(is_scalar, (goal.claim, *goal.premises, *goal.variables))):
+        trial = _Trial(goal, partial(_example, goal, Proposals(goal, size)), examples)
+    else:
+        trial = _Trial(goal, Interpretations(goal, size).example, examples)
     # Drawing an integer would make Hypothesis scan the loaded source files and cache them on disk.
     blocks = st.tuples(*[st.booleans()] * width).map(_from_bits)
     options = settings(
@@ -54,10 +63,10 @@ def cross_check(goal: Goal, examples: int) -> CrossCheck:
 class _Trial:
     """Tests numbered blocks of proposals, each once."""
 
-    def __init__(self, goal: Goal, proposals: Proposals, wanted: int) -> None:
+    def __init__(self, goal: Goal, example: Callable[[int], Point | None], wanted: int) -> None:
         self.met = 0
         self.failures: dict[int, Point] = {}
-        self._goal, self._proposals, self._wanted = goal, proposals, wanted
+        self._goal, self._example, self._wanted = goal, example, wanted
         self._tested: set[int] = set()
         self._seen: set[frozenset[object]] = set()
 
@@ -70,7 +79,7 @@ class _Trial:
     def _test(self, block: int) -> None:
         enough = self.met + BLOCK if self.failures else min(self.met + BLOCK, self._wanted)
         for index in range(2 * BLOCK * block, 2 * BLOCK * (block + 1)):
-            point = _example(self._goal, self._proposals, index) if self.met < enough else None
+            point = self._example(index) if self.met < enough else None
             if point is None or (key := frozenset(point.items())) in self._seen:
                 continue
             self._seen.add(key)
@@ -110,14 +119,16 @@ def _meets(goal: Goal, point: Point, allow_ties: bool) -> bool:
 
 def _fails(goal: Goal, point: Point) -> bool | None:
     """Whether the claim clearly fails, or None if it cannot be evaluated. A tie is no failure."""
+    claim = written_in(opened(goal.claim, frozenset(goal.variables))[1], point)
     for bits in (QUICK_BITS, CAREFUL_BITS):
         reference = Reference(point)
         try:
             with mp.workprec(bits):
-                if reference.truth(goal.claim) is not False:
+                if reference.truth(claim) is not False:
                     return False
         except OutsideDomain:
-            pass
+            if not all(value.sort in SCALARS for value in point.values()):
+                return None  # it may be only the function's formula that is undefined here
         except Inconclusive:
             return None
     return None if reference.shaky else True

@@ -8,12 +8,14 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import compress
 from math import ceil, comb, factorial, floor, isqrt
 from typing import Any, Final, TypeAlias
 
 from mpmath import mp
 
-from boundcheck.logic.terms import Op, Term, make
+from boundcheck.logic.binders import body_at, finite_range
+from boundcheck.logic.terms import Op, Term, make, number
 
 Number: TypeAlias = Any  # a Fraction, which is exact, or an mpf
 
@@ -68,7 +70,29 @@ class Reference:
                 return _opposite(self._any(_opposite(self.truth(arg)) for arg in args))
             case Op.IMPLIES:
                 return self._any(map(self.truth, (make(Op.NOT, args[0]), args[1])))
+            case Op.FORALL | Op.EXISTS:
+                truths = [self.truth(body_at(formula, k)) for k in self._few_values(formula)]
+                if op is Op.EXISTS:
+                    return self._any(truths)
+                return _opposite(self._any(map(_opposite, truths)))
         raise Inconclusive
+
+    def _few_values(self, binder: Term) -> list[Term]:
+        if (limits := finite_range(binder)) is None:
+            raise Inconclusive
+        first, last = (self._integer(self.value(limit)) for limit in limits)
+        if last - first > MOST_TERMS >> 4:
+            raise Inconclusive
+        return [number(k) for k in range(first, last + 1)]
+
+    def _supremum(self, term: Term) -> Number:
+        choices = [body_at(term, k).args for k in self._few_values(term)]
+        allowed = [self.truth(guard) for guard, _, _ in choices]
+        if None in allowed:
+            raise Inconclusive
+        _require(any(allowed))
+        values = [self.value(body) for _, body, _ in compress(choices, allowed)]
+        return self._apply(Op.MAX, values)
 
     def _any(self, truths: Iterable[bool | None]) -> bool | None:
         unsure = False
@@ -96,7 +120,9 @@ class Reference:
             return self.value(term.args[1 if test else 2])
         if op in (Op.SUM, Op.PRODUCT):
             return self._over_range(term)
-        if op is Op.APPLY:
+        if op is Op.SUP:
+            return self._supremum(term)
+        if op in (Op.APPLY, Op.INFINITY):
             raise Inconclusive
         return self._apply(op, [self.value(arg) for arg in term.args])
 

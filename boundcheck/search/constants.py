@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Final
+from math import ceil
+from typing import Final, NamedTuple
 
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.witness import Refutation, check_witness
@@ -17,8 +18,17 @@ from boundcheck.logic.terms import ONE, Op, Sort, Term, join, make, number, subs
 LARGE: Final = (1, 2, 4, 10, 30, 100, 300, *(10**k for k in (3, 4, 5, 6, 7, 8, 9, 12, 15)))
 SMALL: Final = tuple(Fraction(1, large) for large in LARGE[1:])
 POWERS: Final = (0, 1, 2, 3, 4)
+_RUNGS_A_SHAPE: Final = 1.5  # how much larger a multiple is tried before a less simple form
 _MOST_MOVING: Final = 3
 _TRIALS: Final = (1000, Fraction(1, 100), 1, 30, 10**6)
+
+
+class Candidate(NamedTuple):
+    """Values for the unknowns. Those on one `ladder` differ only by a factor."""
+
+    ladder: object
+    rung: int
+    values: Point
 
 
 def forms(goal: Goal, hidden: Hidden) -> list[Term]:
@@ -38,6 +48,26 @@ def forms(goal: Goal, hidden: Hidden) -> list[Term]:
     both = join(Op.ADD, [growing, *(1 / part for part in positive)])
     simple = [form for part in positive[:4] for form in (part, 1 / part)]
     return list(dict.fromkeys([ONE, *simple, growing, both, growing**2, both**2, both**4]))
+
+
+def candidates(goal: Goal, hidden: Hidden) -> list[Candidate]:
+    """Simple forms, low powers and small multiples first."""
+    shapes = product(forms(goal, hidden), POWERS if hidden.power is not None else (0,))
+    ladders = (LARGE, SMALL) if hidden.is_named else (LARGE,)
+    ranked = [
+        (
+            rung + _RUNGS_A_SHAPE * rank,
+            Candidate((rank, ladder), rung, _values(hidden, multiple(factor, form), power)),
+        )
+        for rank, (form, power) in enumerate(shapes)
+        for ladder in ladders
+        for rung, factor in enumerate(ladder)
+    ]
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _values(hidden: Hidden, constant: Term, power: int) -> Point:
+    return dict(zip(hidden.unknowns, (constant, number(power)), strict=False))
 
 
 def multiple(factor: int | Fraction, form: Term) -> Term:
@@ -78,7 +108,7 @@ def _resolved(values: dict[Term, Term]) -> Point:
 
 def member(hidden: Hidden, family: Point, constant: int | Fraction) -> tuple[Point, Point]:
     """Values for the unknowns, and the family's point for them."""
-    values = dict(zip(hidden.unknowns, (number(constant), number(2)), strict=False))
+    values = _values(hidden, number(constant), ceil(constant))
     return values, {name: substitute(value, values) for name, value in family.items()}
 
 

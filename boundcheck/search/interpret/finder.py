@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple
 
 from boundcheck.kernel.models import written_in
 from boundcheck.kernel.witness import check_witness
 from boundcheck.logic.binders import opened, parameters, result_of
+from boundcheck.logic.domains import defined
 from boundcheck.logic.evaluation import Point
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
@@ -23,6 +25,7 @@ from boundcheck.logic.terms import (
     Term,
     make,
     substitute,
+    subterms,
     variable,
     variables_of,
     with_args,
@@ -52,7 +55,7 @@ SCHEMES: Final = (
 )
 
 
-class _Reduction:
+class Reduction:
     """A goal about numbers alone, whose witnesses may extend to witnesses of the original."""
 
     def __init__(self, goal: Goal, scheme: Scheme) -> None:
@@ -128,20 +131,26 @@ def _completed(value: Term | None, name: Term) -> Term:
 
 
 def _tidy_constant(term: Term) -> Term:
-    return term if term.free or term.sort not in (Sort.INT, Sort.REAL) else tidy(term, Scope())
+    """With its parts that have no variable worked out."""
+    if term.free:
+        return with_args(term, map(_tidy_constant, term.args))
+    return tidy(term, Scope()) if term.sort in (Sort.INT, Sort.REAL) else term
 
 
-def witnesses(goal: Goal, schemes: Sequence[Scheme] = SCHEMES) -> Iterator[Point | None]:
+def witnesses(goal: Goal) -> Iterator[Point | None]:
     """Points that `check_witness` accepts, with None at each pause."""
+    targets = [(goal, scheme) for scheme in SCHEMES]
+    if any(part.op is Op.SUP for part in subterms(goal.claim)):
+        # Flattening takes a supremum to exist, so look apart for one over an empty set.
+        targets.insert(2, (replace(goal, claim=defined(goal.claim)), SCHEMES[1]))
     searches: dict[Goal, Iterator[Point | None]] = {}
-    for number in range(_ROUNDS):
-        for scheme in schemes:
-            with suppress(TooLarge):
-                if number == 0:
-                    reduction = _Reduction(goal, scheme)
-                    searches.setdefault(reduction.goal, _search(goal, reduction))
-                    yield from _turn(searches[reduction.goal], _SLICES)
-        for search in searches.values() if number else ():
+    for target, scheme in targets:
+        with suppress(TooLarge):
+            reduction = Reduction(target, scheme)
+            search = searches.setdefault(reduction.goal, _search(goal, reduction))
+            yield from _turn(search, _SLICES)
+    for number in range(1, _ROUNDS):
+        for search in searches.values():
             yield from _turn(search, _SLICES * 3**number)
 
 
@@ -149,7 +158,7 @@ def _turn(search: Iterator[Point | None], pauses: int) -> Iterator[Point | None]
     return (found for _, found in zip(range(pauses), search, strict=False))
 
 
-def _search(goal: Goal, reduction: _Reduction) -> Iterator[Point | None]:
+def _search(goal: Goal, reduction: Reduction) -> Iterator[Point | None]:
     refuter = Refuter(reduction.goal, numbers_alone=True)
     rejected: set[frozenset[object]] = set()
     while not refuter.exhausted and len(rejected) < _MOST_REJECTED:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cmp_to_key
 from itertools import combinations
 from typing import Final, TypeAlias
@@ -33,9 +34,14 @@ Unknown: TypeAlias = Callable[[], Term]  # gives a new number to be found
 Shape: TypeAlias = Callable[[Sequence[Term], Unknown], Term]
 Rows: TypeAlias = list[tuple[tuple[Term, ...], Term]]  # arguments, and the value there
 
+
+def _rate(unknown: Term) -> Term:
+    return make(Op.MAX, unknown, Fraction(1, 100))
+
+
 SHAPES: Final[Mapping[str, Shape]] = {
     "constant": lambda xs, new: new(),
-    "geometric": lambda xs, new: join(Op.MUL, [new(), *(new() ** x for x in xs)]),
+    "geometric": lambda xs, new: join(Op.MUL, [new(), *(_rate(new()) ** x for x in xs)]),
     "linear": lambda xs, new: join(Op.ADD, [new(), *(new() * x for x in xs)]),
     "decaying": lambda xs, new: new() + new() / join(Op.ADD, [number(1), *(x**2 for x in xs)]),
 }

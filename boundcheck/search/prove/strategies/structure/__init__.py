@@ -70,7 +70,7 @@ def _plans(task: Task) -> Plans:
     yield from termwise.plans(task)
     yield from existence.attained_suprema(task)
     for widely in (False, True):
-        yield from expectations.add_cells(book)
+        yield from expectations.add_cells(book, widely=widely)
         yield from sum_facts.add_facts(book, widely=widely)
         yield from instances.add_round(book, widely=True)
         yield book.in_numbers()

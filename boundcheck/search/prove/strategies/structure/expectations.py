@@ -50,11 +50,13 @@ def _events(term: Term) -> Iterator[Term]:
             yield from _events(arg)
 
 
-def add_cells(book: Notebook) -> Work[None]:
+def add_cells(book: Notebook, *, widely: bool) -> Work[None]:
+    """For the expectations of what the claim mentions, or `widely`, for all."""
     if OUTCOME in book.scope.variables | book.task.claim.free:
         return
     parts = book.parts(widely=SUMS_IN_FACTS not in book.context.spent)
     means = [part for part in parts if part.op is Op.EXPECT and part not in book.pieces]
+    means = [mean for mean in means if widely or mean.free <= book.task.claim.free]
     for distribution in dict.fromkeys(mean.args[1] for mean in means):
         events: dict[Term, None] = {}
         chosen = []
@@ -63,10 +65,10 @@ def add_cells(book: Notebook) -> Work[None]:
             if len(wider) <= _MOST_EVENTS and mean.args[0] is OUTCOME:
                 events = wider
                 chosen.append(mean)
-        for fact in _pointwise(book):
+        for fact in _pointwise(book) if widely else ():
             wider = events | dict.fromkeys(e for e in _events(fact) if e.op is Op.APPLY)
             events = wider if len(wider) <= _MOST_EVENTS else events
-        if book.is_new("cells", *chosen):
+        if book.is_new("cells", frozenset(chosen), frozenset(events)):
             yield from _Diagram(book, distribution, list(events)).describe(chosen)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Generator, Iterator
 from typing import Final, NamedTuple, TypeAlias, TypeVar
 
-from boundcheck.kernel.proofs import Arbitrary, Evident, Have, Proof, Rule, Without
+from boundcheck.kernel.proofs import Absurd, Arbitrary, Evident, Have, Proof, Rule, Without
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import body_at, new_index, opaque_parts, quantified
-from boundcheck.logic.formulas import disjuncts
+from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.printing import show
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op, Term, fresh, join, make, variable
@@ -74,6 +74,8 @@ def termwise_context(context: Context) -> Context:
 def in_numbers(context: Context, claim: Term) -> Proof:
     """Prove the claim for any values of its opaque parts that the facts allow."""
     scope = context.scope
+    if clash := [fact for fact in scope.facts if negate(fact) in scope.facts]:
+        return Absurd(claim, Evident(clash[0]))
     facts = [fact for fact in scope.facts if not _has_quantifier(fact)]
     implication = make(Op.IMPLIES, join(Op.AND, facts), claim)
     taken = set(scope.variables | claim.free)

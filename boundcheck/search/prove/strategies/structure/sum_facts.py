@@ -43,8 +43,9 @@ def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
     for one, other in permutations(totals, 2):
         if one.op is other.op and (one in own or other in own or not own):
             yield from facts.relate(one, other, widely=widely)
-    for total in own if widely else ():
-        yield from facts.ask_sympy(total)
+    for total in own:
+        if widely:
+            yield from facts.ask_sympy(total)
         yield from facts.single_out(total)
 
 

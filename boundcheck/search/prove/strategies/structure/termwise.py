@@ -8,10 +8,15 @@ from boundcheck.logic.binders import OUTCOME, new_index, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.polynomials import Poly, power_product
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import INFINITY, ZERO, Op, Sort, Term, subterms
+from boundcheck.logic.terms import INFINITY, ZERO, Op, Sort, Term, make, subterms
 from boundcheck.search.matching import replaced
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.strategies.structure.notebook import INDUCTION, Plans, termwise_context
+from boundcheck.search.prove.strategies.structure.notebook import (
+    INDUCTION,
+    Plans,
+    in_numbers,
+    termwise_context,
+)
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
 _ENDINGS: Final = {Op.EQ: "equal", Op.LT: "below", Op.GT: "below"}
@@ -52,6 +57,7 @@ def plans(task: Task) -> Plans:
     claim, context = task.claim, task.context
     if not (task.is_inequality or claim.op is Op.EQ) or claim in context.spent:
         return
+    yield from _in_logarithms(task)
     families: dict[object, list[Term]] = {}
     for part in opaque_parts(claim):
         if part.op in (Op.SUM, Op.EXPECT, Op.SUP):
@@ -64,6 +70,25 @@ def plans(task: Task) -> Plans:
             yield Have(claim, (lemma,), rest)
     if claim.op is Op.EQ and any(_needs_two_sides(parts[0]) for parts in families.values()):
         yield context.rule("antisymmetry", *claim.args)
+
+
+def _in_logarithms(task: Task) -> Plans:
+    """A side that is a product of positive factors is the exponential of a sum."""
+    claim, context = task.claim, task.context
+    if not any(side.op is Op.PRODUCT for side in claim.args):
+        return
+    index = new_index(claim, *context.scope.variables)
+    sides, lemmas = list(claim.args), []
+    for position, side in enumerate(sides):
+        if side.op is Op.PRODUCT:
+            lemmas.append(termwise_context(context).rule("product_as_sum", index, side))
+            sides[position] = lemmas[-1].claim.args[1]
+    if all(context.scope.evident(side > 0) for side in sides):
+        logarithms = (term_of(context.scope.normal(make(Op.LN, side))) for side in sides)
+        compared = context.assume(spent=[INDUCTION]).task(make(claim.op, *logarithms))
+        proofs = (compared, *lemmas)
+        known = context.assume(*(proof.claim for proof in proofs), spent=[claim, INDUCTION])
+        yield Have(claim, proofs, in_numbers(known, claim))
 
 
 def _needs_two_sides(part: Term) -> bool:
