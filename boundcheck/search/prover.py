@@ -10,6 +10,8 @@ import numpy as np
 
 from boundcheck.kernel.check import obligation, opening_scope
 from boundcheck.kernel.proofs import Proof
+from boundcheck.logic.domains import defined
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.hints import Hint, Induction
 from boundcheck.logic.polynomials import TooLarge
@@ -52,7 +54,9 @@ class Prover:
 
     def _start(self) -> Node:
         goal = self._goal
-        context = Context(lambda: opening_scope(goal), seed=self._attempts)
+        stated = [part for premise in goal.premises for part in conjuncts(premise)]
+        domains = {need for part in stated for need in conjuncts(defined(part))}.difference(stated)
+        context = Context(lambda: opening_scope(goal), derived=domains, seed=self._attempts)
         context.induction = next((h for h in self._hints if isinstance(h, Induction)), None)
         task = context.task(obligation(goal))
         self._attempts += 1

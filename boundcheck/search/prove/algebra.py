@@ -60,8 +60,9 @@ def movable_atoms(poly: Poly) -> list[Atom]:
     ]
 
 
-def has_exponentials(polys: Iterable[Poly]) -> bool:
-    return any(base.op is Op.EXP and base.free for poly in polys for base in poly.atoms)
+def has_symbolic_powers(polys: Iterable[Poly]) -> bool:
+    exponents = (b.args[0] for poly in polys for b in poly.atoms if b.op is Op.EXP and b.free)
+    return any(base.op is Op.LN for exponent in exponents for base in exponent.atoms)
 
 
 def variable_atoms(*polys: Poly) -> list[Atom]:

@@ -13,7 +13,7 @@ from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, 
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import cleared, primitive
-from boundcheck.logic.formulas import disjuncts, negate
+from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.hints import Induction
 from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.scope import Scope
@@ -80,7 +80,7 @@ class Task(Evident):
     @cached_property
     def difficulty(self) -> float:
         return difficulty(
-            [cleared(poly)[1] for poly in self.polys or [self.poly]],
+            [cleared(poly)[1] for poly in self.polys or [lift(-1)]],
             [fact.poly for fact in self.relevant],
         )
 
@@ -121,6 +121,13 @@ class Task(Evident):
             return self.context.have(lemmas, self.claim, lambda task: task.split(condition))
         return self.cases(self.context.rule("either", condition))
 
+    def given_positive(self, poly: Poly) -> Proof:
+        """Go on with `poly` positive: by proving that, or by taking apart the case that it is not."""
+        positive = at_least_zero(poly, strict=True)
+        if self.context.values(poly).vanishes:
+            return self.split(positive)
+        return self.context.have([positive], self.claim)
+
     def cases(
         self,
         disjunction: Proof,
@@ -140,6 +147,11 @@ class Task(Evident):
     def suppose(self, kept: Term, then: Callable[[Task], Proof] = lambda task: task) -> Proof:
         inner = self.context.assume(*suppositions(self.claim, kept))
         return Suppose(self.claim, then(inner.task(kept)))
+
+
+def _strongest(found: Iterable[Fact]) -> list[Fact]:
+    """One fact for each polynomial, the strict one if there is one."""
+    return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
 
 
 def comparisons_in(formula: Term) -> list[Term]:
@@ -166,9 +178,13 @@ class Context:
         implied: bool = False,
         spent: Collection[Term | Poly] = (),
         assumed: tuple[Term, ...] = (),
+        derived: Iterable[Term] = (),
         seed: int = 0,
     ) -> None:
         self._assumed, self._seed = assumed, parent._seed if parent else seed
+        # Facts that follow from the others. They help, but add nothing to a task's difficulty.
+        parts = (part for fact in (assumed if implied else derived) for part in conjuncts(fact))
+        self._derived: frozenset[Term] = frozenset(parts).union(parent._derived if parent else ())
         self._build, self.parent = build, parent
         self._implied = implied  # whether the parent's points all meet this context's facts
         self._serial: Iterator[int] = parent._serial if parent else count(1)
@@ -296,13 +312,14 @@ class Context:
         return self._digest[1]
 
     @cached_property
+    def _simplifications(self) -> list[tuple[Fact, Fact]]:
+        stated = [f for f in self.stated if f.poly.free and f.poly not in self._digest[2]]
+        return [(fact, facts.simplified(self.scope, fact)) for fact in stated]
+
+    @cached_property
     def simplified(self) -> list[Fact]:
         """The stated inequalities without their evidently positive factors."""
-        stated = [
-            fact for fact in self.stated if fact.poly.free and fact.poly not in self._digest[2]
-        ]
-        found = [facts.simplified(self.scope, fact) for fact in stated]
-        return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
+        return _strongest(new for _, new in self._simplifications)
 
     def _transformed(self, fact: Fact) -> list[Fact]:
         """The fact without its logarithms or its roots, where that can be had."""
@@ -323,7 +340,15 @@ class Context:
 
     @cached_property
     def relevance(self) -> Relevance:
-        return Relevance(self.scope, self.simplified, [proof.claim for proof, _ in self.choices])
+        scope = self.scope
+        given = {
+            scope.difference(f)
+            for f in scope.facts
+            if f.op in COMPARISONS and f not in self._derived
+        }
+        derived = {scope.difference(f) for f in self._derived if f.op in COMPARISONS} - given
+        main = [new for old, new in self._simplifications if old.poly not in derived]
+        return Relevance(scope, _strongest(main), [proof.claim for proof, _ in self.choices])
 
     def built_in(self, *polys: Poly) -> list[Fact]:
         atoms = dict.fromkeys(base for poly in polys for base in varying_atoms(poly) if base.args)
@@ -338,12 +363,13 @@ class Context:
         return self._ranges[poly]
 
     def facts_about(self, poly: Poly) -> list[Fact]:
-        _, kept = self.relevance.select(poly.free or self.scope.variables)
+        names, kept = self.relevance.select(poly.free or self.scope.variables)
+        kept = _strongest([*kept, *(fact for fact in self.simplified if fact.poly.free <= names)])
         found = [*kept, *(new for fact in kept for new in self._transformed(fact))]
         if not poly.free or any(base.op is Op.LN for base in varying_atoms(poly)):
             found += [new for fact in found for new in self._logarithmic(fact)]
         found += self.built_in(poly, *(fact.poly for fact in found))
-        return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
+        return _strongest(found)
 
     # Sample points
 

@@ -10,7 +10,7 @@ from boundcheck.logic.formulas import conjuncts, disjuncts
 from boundcheck.logic.polynomials import Atom, Poly
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, QUANTIFIERS, Op, Sort, Term, subterms
-from boundcheck.search.prove.algebra import Isolated, isolate, varying_atoms
+from boundcheck.search.prove.algebra import TRANSCENDENTAL, Isolated, isolate, varying_atoms
 from boundcheck.search.prove.floats import Array, Points, to_float
 
 _BATCH: Final = 256
@@ -37,10 +37,12 @@ def _pools() -> tuple[Array, Array, Array, Array]:
 def truth(scope: Scope, points: Points, formula: Term) -> Array:
     """Where a formula seems to hold. What cannot be evaluated is taken to hold."""
     if formula.op in COMPARISONS:
-        gap = points.of(scope.difference(formula))
+        gap = points.of(poly := scope.difference(formula))
         match formula.op:
             case Op.LT | Op.GT:
                 return gap.value > gap.error
+            case Op.LE | Op.GE if _is_delicate(poly):
+                return gap.value >= gap.error
             case Op.LE | Op.GE:
                 return gap.value + gap.error >= 0
         return abs(gap.value) <= gap.error if formula.op is Op.EQ else abs(gap.value) > gap.error
@@ -49,6 +51,11 @@ def truth(scope: Scope, points: Points, formula: Term) -> Array:
     if (parts := disjuncts(formula)) != [formula]:
         return ~_all([~truth(scope, points, part) for part in parts], points.count)
     return np.ones(points.count, dtype=bool)
+
+
+def _is_delicate(poly: Poly) -> bool:
+    """Whether terms may cancel so far that a point within rounding of 0 is far outside."""
+    return len(poly.terms) > 2 and any(base.op in TRANSCENDENTAL for base in varying_atoms(poly))
 
 
 def _all(masks: Iterable[Array], count: int) -> Array:
@@ -75,7 +82,7 @@ class Sampler:
     ) -> None:
         self._scope, self._formulas, self._inequalities = scope, formulas, inequalities
         self._offset = 131 * len(formulas) + 1009 * seed
-        self._isolated: dict[Atom, list[tuple[Isolated, bool]]] = {}
+        self._isolated: dict[Atom, list[tuple[Isolated, bool, bool]]] = {}
         polys = [scope.difference(t) for t in subterms(*formulas) if t.op in COMPARISONS]
         self._atoms = free_atoms(polys)
         self.points = self._populate(start)
@@ -166,10 +173,10 @@ class Sampler:
             points = self._redraw(points, base, self._random(2, points.count) < 0.3 * share)
         return points
 
-    def _bounds_on(self, base: Atom) -> list[tuple[Isolated, bool]]:
+    def _bounds_on(self, base: Atom) -> list[tuple[Isolated, bool, bool]]:
         if base not in self._isolated:
             self._isolated[base] = [
-                (parts, strict)
+                (parts, strict, _is_delicate(poly))
                 for poly, strict in self._inequalities
                 if base.free <= poly.free
                 and (parts := isolate(poly, base))
@@ -186,7 +193,7 @@ class Sampler:
         floor = np.full(count, -np.inf if known.low is None else to_float(known.low))
         ceiling = np.full(count, np.inf if known.high is None else to_float(known.high))
         low, high, low_open, high_open = floor, ceiling, known.low_open, known.high_open
-        for parts, strict in self._bounds_on(base):
+        for parts, strict, delicate in self._bounds_on(base):
             slope = points.of(parts.slope).value
             edge = -points.of(parts.rest).value / slope
             if parts.inner is not base:
@@ -194,6 +201,8 @@ class Sampler:
             elif parts.power != 1:
                 edge = edge ** (1 / float(parts.power))
             rising = (slope > 0) == (parts.power > 0)
+            if delicate:
+                edge = edge + np.where(rising, 1e-10, -1e-10) * abs(edge)
             low = np.where(rising, np.fmax(low, edge), low)
             high = np.where(rising, high, np.fmin(high, edge))
             low_open = low_open or (strict and bool(rising.any()))

@@ -9,20 +9,18 @@ from boundcheck.logic.polynomials import (
     single,
 )
 from boundcheck.logic.scope import within
-from boundcheck.logic.terms import Op, substitute
-from boundcheck.search.prove.algebra import gather, is_kinked, sides
+from boundcheck.logic.terms import Op
+from boundcheck.search.prove.algebra import gather
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.facts import Fact, restate, tangent
-from boundcheck.search.prove.pool import Column, Pool, column_of
+from boundcheck.search.prove.facts import Fact, restate
+from boundcheck.search.prove.pool import Pool, column_of
 from boundcheck.search.prove.products import Scaler, add_squares
-from boundcheck.search.prove.strategies.splits import tightest_point
 from boundcheck.search.prove.strategies.tangents import comparisons, elementary_facts
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import at_least_zero, term_of
 
 _MAX_GOAL_TERMS: Final = 150
 _MAX_BOUNDS: Final = 6
-_MAX_MEAN_PAIRS: Final = 1500
 
 
 def stated_facts(task: Task) -> list[Fact]:
@@ -109,34 +107,3 @@ def scaled_with_tangents(task: Task) -> Moves:
 
 def scaled_widely(task: Task) -> Moves:
     return _scaled(task, most=400, reach=4.0)
-
-
-def means(task: Task) -> Moves:
-    """Weighted AM-GM: each negative term is a geometric mean of positive ones, by tangents to ln."""
-    scope = task.context.scope
-    gains, losses = sides(task.poly)
-    if len(gains.terms) < 2 or not 0 < len(gains.terms) * len(losses.terms) <= _MAX_MEAN_PAIRS:
-        return
-    plain = all(
-        base.op is not Op.LN and not is_kinked(base) for base in task.poly.atoms if base.free
-    )
-    if not plain or not all(scope.ranges.of_monomial(part).positive for part in task.poly.terms):
-        return
-    if (point := tightest_point(task)) is None:
-        return
-    at_point = {
-        part: scope.normal(substitute(term_of(single(part)), point)) for part in task.poly.terms
-    }
-    if not all(
-        len(value.terms) == 1 and scope.range(value).positive for value in at_point.values()
-    ):
-        return
-    pool = Pool(task, [])
-    for loss in losses.terms:
-        for gain in gains.terms:
-            # The tangent touches at the tightest point, where u is 1.
-            u = scope.divide(single(gain) * at_point[loss], single(loss) * at_point[gain])
-            fact = tangent(scope, u)
-            pool.columns.append(Column((fact,), loss, fact.poly * single(loss), False, 1))
-    if plan := pool.solve():
-        yield Move(plan, forced=True)

@@ -29,7 +29,7 @@ from boundcheck.logic.terms import (
     number,
     substitute,
 )
-from boundcheck.search.prove.algebra import has_exponentials, isolate, variable_atoms
+from boundcheck.search.prove.algebra import has_symbolic_powers, isolate, variable_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
 from boundcheck.search.prove.writing import term_of
@@ -102,7 +102,7 @@ def _disjunction(task: Task) -> Moves:
     for option, failing in zip(options, fails, strict=True):
         if not failing.any() and not context.task(option).seems_false(rounds=3):
             yield Move(context.have([option], task.claim), 0)
-    if all(len(poly.terms) == 2 for poly in task.polys) and has_exponentials(task.polys):
+    if all(len(poly.terms) == 2 for poly in task.polys) and has_symbolic_powers(task.polys):
         # Comparisons of products are all linear in logarithms, so none need be singled out.
         yield Move(task.suppose(FALSE), 0.5, gain=3)
     # An alternative is worth keeping as the goal if somewhere it alone holds.

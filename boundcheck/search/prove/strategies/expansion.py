@@ -111,8 +111,7 @@ def _gap(task: Task, view: Univariate, bound: Bound) -> tuple[Poly, Proof]:
 def _about(task: Task, view: Univariate, bound: Bound, tight: bool) -> Moves:
     context = task.context
     if not context.scope.range(bound.slope).sign:
-        lemma = at_least_zero(bound.slope * bound.side, strict=True)
-        yield Move(context.have([lemma], task.claim), 1.5)
+        yield Move(task.given_positive(bound.slope * bound.side), 1.5)
         return
     value, gap = _gap(task, view, bound)
     # If the atom stays behind in other atoms, part of what is known about it is thrown away.
@@ -171,11 +170,7 @@ def complete_square(task: Task) -> Moves:
             if not (at_a.nonnegative and ((at_a * at_c).scaled(4) - at_b * at_b).nonnegative):
                 continue
             if not context.scope.range(a).positive:
-                positive = at_least_zero(a, strict=True)
-                vanishes = at_a.vanishes
-                yield Move(
-                    task.split(positive) if vanishes else context.have([positive], task.claim), 1
-                )
+                yield Move(task.given_positive(a), 1)
                 continue
             square = by_rule("square", term_of(a * view.unit + b * fmpq(1, 2)))
             rest = context.show(a * c - b * b * fmpq(1, 4), task.strict)

@@ -21,7 +21,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.tree import Move, Moves
-from boundcheck.search.prove.writing import Writer, at_least_zero, term_of, term_of_atom
+from boundcheck.search.prove.writing import Writer, term_of, term_of_atom
 
 if TYPE_CHECKING:
     from boundcheck.search.prove.floats import Approx, Points
@@ -140,7 +140,7 @@ def _monotone_moves(task: Task, base: Atom, edge: Edge, path: Points) -> Moves:
         if not (_rows(values, slice(1, None)) - _rows(values, slice(-1))).nonnegative:
             continue
         if not context.scope.range(divisor).positive:
-            yield Move(context.have([at_least_zero(divisor, strict=True)], task.claim), 2 + cost)
+            yield Move(task.given_positive(divisor), 1 + cost)
             continue
         name, function = _function(task, base, divisor)
         here, there = term_of_atom(base), term_of(edge.value)
@@ -174,11 +174,7 @@ def _concave_moves(task: Task, base: Atom, lower: Edge, upper: Edge) -> Moves:
         width = upper.value - lower.value
         unsigned = [poly for poly in (width, divisor) if not context.scope.range(poly).positive]
         if unsigned:
-            positive = at_least_zero(unsigned[0], strict=True)
-            vanishes = context.values(unsigned[0]).vanishes
-            yield Move(
-                task.split(positive) if vanishes else context.have([positive], task.claim), 2
-            )
+            yield Move(task.given_positive(unsigned[0]), 2)
             return
         name, function = _function(task, base, divisor)
         a, b, c = term_of(lower.value), term_of(upper.value), term_of_atom(base)

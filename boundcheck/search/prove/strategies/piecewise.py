@@ -1,14 +1,17 @@
 """Maxima, minima, absolute values, conditionals and known disjunctions, by cases."""
 
 from itertools import combinations
+from typing import Final
 
 from boundcheck.logic.polynomials import ZERO, Atom, Poly, single
 from boundcheck.logic.terms import FALSE, Op, join
-from boundcheck.search.prove.algebra import EXTREMES, has_exponentials, sides, varying_atoms
+from boundcheck.search.prove.algebra import EXTREMES, has_symbolic_powers, sides, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import brackets, restate
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import at_least_zero
+
+_MAX_CONDITIONS: Final = 8
 
 
 def open_claim(task: Task) -> Moves:
@@ -22,11 +25,20 @@ def open_claim(task: Task) -> Moves:
         yield Move(plan, -0.5, forced=bracket.needs_all)
 
 
+def conditionals(task: Task) -> Moves:
+    """Split on the condition of an `if`, which the samples cannot see into."""
+    polys = [*task.polys, *(fact.poly for fact in task.relevant)]
+    atoms = dict.fromkeys(b for poly in polys for b in varying_atoms(poly) if b.op is Op.IF)
+    conditions = [base.term.args[0] for base in atoms if base.term is not None]
+    if 0 < len(set(conditions)) <= _MAX_CONDITIONS:
+        condition = min(conditions, key=lambda condition: condition.size)
+        if condition not in task.context.spent:
+            either = task.context.rule("either", condition)
+            yield Move(task.cases(either, spent=[condition]), forced=True)
+
+
 def _split_atom(task: Task, base: Atom, cost: float) -> Moves:
     context = task.context
-    if base.op is Op.IF and base.term is not None:
-        yield Move(task.split(base.term.args[0]), cost)
-        return
     gaps = [a - b for a, b in combinations([*base.args, *[ZERO] * (base.op is Op.ABS)], 2)]
     for gap in gaps if task.claim is not FALSE else ():
         if (sign := context.sign(gap)) and context.sampler.points.count:
@@ -38,7 +50,7 @@ def _split_atom(task: Task, base: Atom, cost: float) -> Moves:
 
 def _kinks(polys: list[Poly]) -> list[Atom]:
     atoms = (base for poly in polys for base in varying_atoms(poly))
-    return [base for base in atoms if base.op in EXTREMES or base.op is Op.IF]
+    return [base for base in atoms if base.op in EXTREMES]
 
 
 def split(task: Task) -> Moves:
@@ -68,13 +80,13 @@ def largest_term(task: Task) -> Moves:
     """Among powers, a bound by a sum of k terms is better used as one by k times the largest."""
     context, scope = task.context, task.context.scope
     polys = [*task.polys, *(fact.poly for fact in task.relevant)]
-    if not has_exponentials(polys):
+    if not has_symbolic_powers(polys):
         return
     for fact in context.stated:
         gains, losses = sides(fact.poly)
         count, pieces = len(gains.terms), [single(part, c) for part, c in gains.terms.items()]
         usable = fact.poly.free <= task.names and gains not in context.spent
-        fits = usable and len(losses.terms) == 1 and 2 <= count <= 4
+        fits = usable and len(losses.terms) == 1 and 2 <= count <= 4 and not gains.constant
         if fits and all(scope.range(piece).nonnegative for piece in pieces):
             options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
             plan = task.cases(context.task(join(Op.OR, options)), spent=[gains])

@@ -13,7 +13,7 @@ from boundcheck.logic.polynomials import Atom, Poly, lift
 from boundcheck.logic.terms import FALSE, ONE, Op, Term, equal, make
 from boundcheck.search.prove.algebra import (
     Isolated,
-    has_exponentials,
+    has_symbolic_powers,
     isolate,
     sides,
     simplest_above,
@@ -198,7 +198,7 @@ def sign_arguments(task: Task) -> Moves:
 
 def _wants_logarithms(task: Task) -> bool:
     if task.claim is FALSE:
-        return has_exponentials(fact.poly for fact in task.relevant)
+        return has_symbolic_powers(fact.poly for fact in task.relevant)
     return any(base.op is Op.LN and base.free for poly in task.polys for base in poly.atoms)
 
 
