@@ -7,10 +7,11 @@ from boundcheck.analysis import advise
 from boundcheck.cli.console import complain
 from boundcheck.language.document import Document
 from boundcheck.run.cache import Cache
+from boundcheck.run.pool import start_worker
 from boundcheck.run.results import LemmaResult, Results
 from boundcheck.run.schedule import Observer, check_documents
 from boundcheck.run.settings import Advice, Settings
-from boundcheck.run.sources import errors_of, read_lemmas
+from boundcheck.run.sources import PAPERS, errors_of, files_at, read_lemmas
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,8 @@ class Request:
 
     def read(self) -> list[Document]:
         """Input errors are reported at once, and the rest is still checked."""
+        files = sum(len(files_at(path)) for path in self.paths or PAPERS if path)
+        start_worker(min(files, self.settings.workers))
         documents = read_lemmas(self.paths, self.overrides, self.only)
         for diagnostic in errors_of(documents):
             complain(str(diagnostic))

@@ -10,7 +10,7 @@ from boundcheck.language.assembly import Overrides, assemble
 from boundcheck.language.claims import read_claim, read_formula
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Document, Reading
-from boundcheck.language.files import parse_files
+from boundcheck.language.files import Shelf, parse_files
 from boundcheck.language.source import Source, read_source
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Overrides",
     "Parsed",
     "Reading",
+    "Shelf",
     "Span",
     "parse_file",
     "read_claim",
@@ -47,19 +48,21 @@ def read_text(text: str, name: str = "<text>", overrides: Overrides | None = Non
     return _parse(Source(name, text), need_lemmas=True)(overrides or {})
 
 
-def parse_file(path: str | PathLike[str], *, need_lemmas: bool = True) -> Parsed:
+def parse_file(
+    path: str | PathLike[str], *, need_lemmas: bool = True, shelf: Shelf | None = None
+) -> Parsed:
     """Read and parse a file once. The result gives its document under any overrides."""
-    return _parse(read_source(Path(path)), need_lemmas=need_lemmas)
+    return _parse(read_source(Path(path)), need_lemmas=need_lemmas, shelf=shelf)
 
 
-def _parse(source: Source, *, need_lemmas: bool) -> Parsed:
+def _parse(source: Source, *, need_lemmas: bool, shelf: Shelf | None = None) -> Parsed:
     if Path(source.name).suffix.lower() == ".smt2":
         return _parse_smtlib(source)
     if Path(source.name).suffix.lower() == ".tex":
         from boundcheck.language.latex.paper import parse_paper
 
         return parse_paper(source)
-    files = parse_files(source, Path(source.name))
+    files = parse_files(source, Path(source.name), shelf=shelf)
 
     def document(overrides: Overrides) -> Document:
         result = assemble(files, overrides)

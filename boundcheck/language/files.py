@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.lemmas import ParsedLemma
@@ -34,20 +35,33 @@ class ParsedFile:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def parse_files(source: Source, path: Path, tokens: list[Token] | None = None) -> list[ParsedFile]:
-    """The file, after all that it imports. Each file comes once, after its own imports."""
-    loader = _Loader()
+# Files that were read without a fault, by path: each with all that it imports, by real path.
+Shelf: TypeAlias = dict[Path, dict[str, ParsedFile]]
+
+
+def parse_files(
+    source: Source, path: Path, tokens: list[Token] | None = None, shelf: Shelf | None = None
+) -> list[ParsedFile]:
+    """The file, after all that it imports. Each file comes once, after its own imports.
+
+    Files that are read with one `shelf` share the parsing of their imports.
+    """
+    loader = _Loader({} if shelf is None else shelf)
     loader.parse(source, path, tokens)
     return list(loader.finished.values())
 
 
 class _Loader:
-    def __init__(self) -> None:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
         self.finished: dict[str, ParsedFile] = {}
         self._open: dict[str, Path] = {}
 
     def parse(self, source: Source, path: Path, given: list[Token] | None = None) -> ParsedFile:
         identity = os.path.realpath(path)
+        if (shelved := self._shelf.get(path)) and self._fits(shelved):
+            self.finished |= shelved
+            return shelved[identity]
         self._open[identity] = path
         file = ParsedFile(source)
         in_lemmas: list[list[Token]] = []
@@ -60,7 +74,24 @@ class _Loader:
         _parse_lemmas(file, in_lemmas)
         del self._open[identity]
         self.finished[identity] = file
+        self._shelve(path, file)
         return file
+
+    def _fits(self, shelved: dict[str, ParsedFile]) -> bool:
+        """Whether parsing these again would give the same."""
+        return len(self._open) + len(shelved) <= IMPORT_DEPTH and all(
+            identity not in self._open and self.finished.get(identity, file) is file
+            for identity, file in shelved.items()
+        )
+
+    def _shelve(self, path: Path, file: ParsedFile) -> None:
+        needed, files = {file}, []
+        for identity, each in reversed(self.finished.items()):
+            if each in needed:
+                needed.update(each.imports)
+                files.append((identity, each))
+        if not any(each.diagnostics for each in needed):
+            self._shelf[path] = dict(reversed(files))
 
     def _file_line(self, file: ParsedFile, path: Path, tokens: list[Token]) -> None:
         line = parse_line(file.source, tokens, file.values.__contains__)

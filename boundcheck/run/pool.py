@@ -128,9 +128,9 @@ def _launch() -> "subprocess.Popen[bytes]":
 _idle: Final[list[_Worker]] = []
 
 
-def start_worker() -> None:
-    """Start a worker unless one is idle, so that it gets ready while the caller reads the input."""
-    if not _idle:
+def start_worker(wanted: int = 1) -> None:
+    """Start workers until this many are idle, so that they get ready while the input is read."""
+    for _ in range(wanted - len(_idle)):
         with suppress(WorkerUnavailable):  # the first call will try again, and report it
             _idle.append(_Worker())
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from boundcheck.language import Overrides, Parsed, parse_file
+from boundcheck.language import Overrides, Parsed, Shelf, parse_file
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span
 from boundcheck.language.document import Document
 from boundcheck.language.names import canonical
@@ -45,6 +45,7 @@ class Sources:
 
     def __init__(self, paths: Iterable[str | os.PathLike[str]]) -> None:
         self._files: dict[str, tuple[Parsed, Document]] = {}
+        shelf: Shelf = {}
         for given in paths:
             if given == "":  # it would mean the current folder, but is likelier an unset variable
                 self._refuse('""', "the path is empty")
@@ -54,7 +55,7 @@ class Sources:
             for file in files:
                 if (real := os.path.realpath(file)) not in self._files:
                     with _few_collections():
-                        self._files[real] = _parse(file)
+                        self._files[real] = _parse(file, shelf)
 
     def documents(self, overrides: Overrides) -> list[Document]:
         """Raises `UnknownName` for an override that is no file's constant."""
@@ -134,10 +135,10 @@ def _few_collections() -> Iterator[None]:
             gc.enable()
 
 
-def _parse(path: Path) -> tuple[Parsed, Document]:
+def _parse(path: Path, shelf: Shelf) -> tuple[Parsed, Document]:
     """Among several files, one may have no lemmas."""
     try:
-        read = parse_file(path, need_lemmas=False)
+        read = parse_file(path, need_lemmas=False, shelf=shelf)
         return read, read({})
     except InputError as error:
         document = Document(str(path), (), diagnostics=error.diagnostics)
