@@ -57,7 +57,11 @@ _STRICT: Final = frozenset({Op.LT, Op.GT})
 
 @dataclass(frozen=True, slots=True)
 class Accepted:
-    needs_solver: bool  # whether z3's word was taken for some leaf
+    queries: tuple[str, ...]  # of the leaves at which z3's word was taken
+
+    @property
+    def needs_solver(self) -> bool:
+        return bool(self.queries)
 
 
 def opening_scope(goal: Goal) -> Scope:
@@ -97,7 +101,16 @@ def check_proof(goal: Goal, proof: Proof) -> Accepted:
         raise Rejected("a claim that is said to be true could not be evaluated") from error
     except (ArithmeticError, RecursionError, TypeError, ValueError) as error:
         raise Rejected(f"the proof is ill-formed or too large: {error!r}") from error
-    return Accepted(checker.needs_solver)
+    return Accepted(tuple(checker.queries))
+
+
+def holds_in(scope: Scope, proof: Proof) -> bool:
+    """Whether a part of a proof stands in this scope. For search: it grants no verdict."""
+    try:
+        _Checker().check(scope, proof)
+    except (Rejected, Undecided, Undefined, ArithmeticError, RecursionError):
+        return False
+    return True
 
 
 def _quoted(claim: Term) -> str:
@@ -120,7 +133,7 @@ def _count(pieces: Cut | int, counted: dict[Cut, int]) -> int:
 
 class _Checker:
     def __init__(self) -> None:
-        self.needs_solver = False
+        self.queries: list[str] = []
         self._checked: dict[Proof, Scope] = {}
 
     def expect(self, scope: Scope, proof: Proof, claim: Term) -> None:
@@ -204,7 +217,7 @@ class _Checker:
                 formulas = [*(self.check(scope, fact) for fact in premises), negate(claim)]
                 text = solver.query(scope, formulas, integers)
                 _require(solver.is_unsatisfiable(text, _SOLVER_SECONDS), "z3 does not agree", proof)
-                self.needs_solver = True
+                self.queries.append(text)
             case _:
                 assert_never(proof)
 
