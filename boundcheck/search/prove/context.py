@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -15,7 +15,7 @@ from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import cleared, primitive
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.hints import Induction
-from boundcheck.logic.polynomials import Atom, Poly, lift
+from boundcheck.logic.polynomials import Atom, Exponent, Poly, lift
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
 from boundcheck.search.prove import facts
@@ -194,6 +194,10 @@ class Context:
         # What has been split on or otherwise used up, and should not be again.
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
         self.propagated = implied and parent is not None and parent.propagated
+        # What claims were multiplied by to clear them of fractions.
+        self.denominators: dict[Poly, Mapping[Atom, Exponent]] = (
+            parent.denominators if parent else {}
+        )
         self._plainer: dict[Fact, list[Fact]] = {}
         self._logarithms: dict[Fact, list[Fact]] = {}
         self._ranges: dict[Poly, list[Fact]] = {}

@@ -19,7 +19,12 @@ _LARGE: Final = 120  # columns, above which presolving pays
 @cache
 def _solver() -> Any:
     solver: Any = highspy.Highs()
-    options = {"output_flag": False, "threads": 1, "small_matrix_value": 1e-12}
+    options = {
+        "output_flag": False,
+        "threads": 1,
+        "small_matrix_value": 1e-12,
+        "large_matrix_value": 1e30,
+    }
     for name, value in {**options, "primal_feasibility_tolerance": 1e-9}.items():
         solver.setOptionValue(name, value)
     solver.setOptionValue("simplex_iteration_limit", 5000)

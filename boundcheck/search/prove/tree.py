@@ -9,6 +9,7 @@ from functools import cache
 from math import inf, log2
 from typing import Any, Final, NamedTuple, TypeAlias
 
+from boundcheck.kernel.check import holds_in
 from boundcheck.kernel.proofs import Cases, Cut, Evident, Proof
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.search.prove.context import Task
@@ -279,6 +280,9 @@ class Option:
     def review(self) -> None:
         for task, child in self.open:
             if child.proof is not None:
+                if self._needs_no_cases(task, child.proof):
+                    self.move, self.open = self.move._replace(plan=child.proof), []
+                    break
                 self._proofs[task] = task.proved_by(child.proof, child.task)
                 self.open = [pair for pair in self.open if pair[0] is not task]
                 self._work //= 4
@@ -286,6 +290,13 @@ class Option:
         if self.open and not self.move.forced:
             dislikes = self.open[0][1].search.temper.dislikes
             self.priority += self.move.cost + dislikes.get(self.strategy.description, 0)
+
+    def _needs_no_cases(self, task: Task, proof: Proof) -> bool:
+        """Whether the proof of one case never uses that it is in that case."""
+        plan, outside = self.move.plan, task.context.parent
+        if not isinstance(plan, Cases) or task not in plan.branches or outside is None:
+            return False
+        return proof.claim is plan.claim and len(self.open) > 1 and holds_in(outside.scope, proof)
 
     @property
     def rank(self) -> float:

@@ -32,6 +32,14 @@ def _or_false(task: Task) -> bool:
     return task.is_inequality or task.claim is FALSE
 
 
+def _in_few_variables(task: Task) -> bool:
+    return task.is_inequality and len(task.poly.free) <= 2
+
+
+def _in_many_variables(task: Task) -> bool:
+    return task.is_inequality and len(task.poly.free) > 2
+
+
 STRATEGIES: Final = (
     Strategy(0, "instances and termwise bounds", structure.reduce_to_numbers, _any_claim),
     Strategy(0, "logic", connectives.decompose, _any_claim),
@@ -55,11 +63,12 @@ STRATEGIES: Final = (
     Strategy(0.6, "exponentials of both sides", both_sides.take_exponentials),
     Strategy(0.8, "expansion about bounds", expansion.about_bounds),
     Strategy(0.8, "completing squares", expansion.complete_square),
+    Strategy(0.9, "monotonicity", monotone.to_bounds, _in_few_variables),
     Strategy(1.0, "powers of both sides", both_sides.take_powers),
     Strategy(1.2, "cases", piecewise.largest_term),
     Strategy(1.3, "weighted means", means.of_two_terms),
     Strategy(1.5, "tangents", tangents.tangents),
-    Strategy(1.5, "monotonicity", monotone.to_bounds),
+    Strategy(1.5, "monotonicity", monotone.to_bounds, _in_many_variables),
     Strategy(2.0, "sampling", connectives.screen_closely),
     Strategy(2.0, "integer reasoning", splits.integers, _or_false),
     Strategy(2.2, "splitting at tight points", splits.at_tight_points),

@@ -43,7 +43,10 @@ def of_two_terms(task: Task) -> Moves:
             rule = context.rule("weighted_mean", term_of(first), term_of(second), term_of(weight))
             mean, bound = rule.claim.args[0], term_of(-c)
             rest = context.task(mean > bound if task.strict else mean >= bound)
-            yield Move(Combination(task.claim, ONE, (Part(ONE, (rule,)), Part(ONE, (rest,)))), -1)
+            yield Move(
+                Combination(task.claim, ONE, (Part(ONE, (rule,)), Part(ONE, (rest,)))),
+                -1 if weight.free else 1,
+            )
 
 
 def _powers_of(task: Task, base: Atom) -> list[tuple[Poly, Poly]] | None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from boundcheck.kernel.proofs import Combination, Part
 from boundcheck.logic.calculus import NotDifferentiable
 from boundcheck.logic.factoring import primitive
+from boundcheck.logic.polynomials import GROUP, Atom, Poly, power_product, single
 from boundcheck.logic.polynomials import ONE as UNITY
-from boundcheck.logic.polynomials import Atom, Poly, single
 from boundcheck.logic.terms import ONE, Op, Term, substitute
 from boundcheck.search.prove.algebra import (
     by_dependence,
@@ -51,7 +51,7 @@ def edges(task: Task, base: Atom) -> list[Edge]:
     return list(found.values())
 
 
-def divisors(poly: Poly, base: Atom) -> list[tuple[Poly, float]]:
+def divisors(task: Task, base: Atom) -> list[tuple[Poly, float]]:
     """What to divide by before differentiating, each with a cost: best is what isolates a ln."""
 
     def is_log(other: Atom) -> bool:
@@ -61,10 +61,14 @@ def divisors(poly: Poly, base: Atom) -> list[tuple[Poly, float]]:
         groups = by_dependence(factor, base)
         return single(next(iter(groups))) if len(groups) == 1 else factor
 
+    poly = task.poly
     logs = gather(poly, is_log)
     slopes = [varying_part(slope) for part, slope in logs.items() if part.powers]
     found = {primitive(slope)[1]: 0.0 for slope in slopes}
     found.setdefault(UNITY, 0.6 if found else 0)
+    cleared = task.context.denominators.get(poly, {})
+    if sums := {b: p for b, p in cleared.items() if b.op is GROUP and base in smoothly_inside(b)}:
+        found.setdefault(power_product(sums), 0.2)
     parts = list(by_dependence(poly, base))
     exponentials = gather(poly, lambda b: b.op is Op.EXP and base in smoothly_inside(b))
     for part in exponentials:
@@ -119,7 +123,7 @@ def to_bounds(task: Task) -> Moves:
 
 def _quotients(task: Task, base: Atom, path: Points) -> Iterator[tuple[Poly, float, Approx]]:
     """Each usable divisor, made positive, with the claim over it along the path."""
-    for divisor, cost in divisors(task.poly, base):
+    for divisor, cost in divisors(task, base):
         below = path.of(divisor)
         if sign := below.sign:
             quotient = path.of(task.poly) / below.scaled(sign)

@@ -237,6 +237,8 @@ def factorise(task: Task) -> Moves:
     positive, rest, core = core_of(context.scope, task.poly)
     if positive.powers and core.rational is None:
         reduced = context.show(core, task.strict)
+        below = {base: -power for base, power in positive.powers.items() if power < 0}
+        context.denominators[core] = below
         yield Move(restate(task.claim, reduced, ONE, term_of_product(*positive)), forced=True)
     if len(rest.powers) < 2 and all(power == 1 for power in rest.powers.values()):
         return

@@ -35,7 +35,7 @@ _MAX_TERMS: Final = 80
 
 def _turning_points(task: Task, base: Atom) -> Iterator[Poly]:
     scope = task.context.scope
-    for divisor, _ in divisors(task.poly, base)[:3] if base.term is not None else []:
+    for divisor, _ in divisors(task, base)[:3] if base.term is not None else []:
         try:
             assert base.term is not None
             slope = (
@@ -104,7 +104,7 @@ def at_tight_points(task: Task) -> Moves:
                 continue
             claim = at_least_zero((base.poly - value) * (gap.sign or 1))
             if not gap.sign:
-                yield Move(task.split(claim), 0 if tight else 1)
+                yield Move(task.split(claim), 0 if tight else 1, gain=0.7)
             elif not context.scope.evident(claim):
                 yield Move(context.have([claim], task.claim), 0.5 if tight else 1.5)
         yield None
