@@ -8,9 +8,10 @@ from typing import Final
 from boundcheck.crosscheck.proposals import Proposals
 from boundcheck.kernel.models import proofs_of
 from boundcheck.kernel.witness import check_point
-from boundcheck.logic.evaluation import Point, Undecided, Undefined
+from boundcheck.logic.evaluation import Point, Undefined
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.polynomials import TooLarge
+from boundcheck.logic.reals import Undecided
 from boundcheck.search.interpret.finder import SCHEMES, Reduction
 from boundcheck.search.interpret.support import support
 

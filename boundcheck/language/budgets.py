@@ -55,7 +55,7 @@ def budget_link(probability: Node, above: Iterable[Line], namespace: Namespace) 
 
 
 def inherit_events(lemmas: Sequence[Lemma]) -> list[Lemma]:
-    """Around each `use ... with probability`, cite the other lemma's events and check their cost."""
+    """Around each `use ... with probability`, cite the other lemma's events and price them."""
     if not any(isinstance(line, Use) and line.chance for lemma in lemmas for line in lemma.lines):
         return list(lemmas)
     sound = {lemma.name: lemma for lemma in lemmas if not lemma.diagnostics}

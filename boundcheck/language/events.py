@@ -83,11 +83,8 @@ def at_every_outcome(node: Node, formula: Meaning, namespace: Namespace) -> Mean
     if OUTCOME not in formula.term.free:
         return formula
     for part in _clauses(formula.term):
-        if OUTCOME in part.free:
-            doubtful = part.op is Op.EXISTS
-        else:
-            doubtful = OUTCOME in set(subterms(part))
-        if doubtful:
+        is_pointwise = OUTCOME in part.free
+        if part.op is Op.EXISTS if is_pointwise else OUTCOME in set(subterms(part)):
             message = "it is ambiguous which part of this holds at every outcome"
             raise error(namespace.span(node), message, "put `surely(...)` round that part")
     return combined(surely, formula)

@@ -281,9 +281,9 @@ class ExpressionParser:
             return self._enclosed_binder(token)
         if token.text in FUNCTIONS:
             return self._built_in(name)
-        if _AVERAGES.fullmatch(token.text) and not self._is_value(token.text):
-            if cursor.next.symbol == "[" or (cursor.next.symbol == "(" and token.text[0] in "Pℙ"):
-                return self._average(name)
+        opens = cursor.next.symbol == "[" or (cursor.next.symbol == "(" and token.text[0] in "Pℙ")
+        if opens and _AVERAGES.fullmatch(token.text) and not self._is_value(token.text):
+            return self._average(name)
         if token.text.endswith("_") and cursor.next.symbol == "{" and cursor.touching:
             return self._call(Name(token.start, token.end - 1, token.text[:-1]))
         if cursor.next.symbol in ("[", "{") and cursor.touching:

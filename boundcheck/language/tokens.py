@@ -162,7 +162,7 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _is_keyword_before(word: Token, following: Token) -> bool:
-    """Words such as `by`, `note` and `log` are keywords only in their own phrases, and otherwise names."""
+    """Words such as `by` and `note` are keywords in their own phrases, and otherwise names."""
     if word.category is not Category.NAME:
         return False
     if word.text in _PHRASES:

@@ -15,8 +15,17 @@ from boundcheck.logic.goal import Goal, Hidden
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import ONE, Op, Sort, Term, join, make, number, substitute, subterms
 
-LARGE: Final = (1, 2, 4, 10, 30, 100, 300, *(10**k for k in (3, 4, 5, 6, 7, 8, 9, 12, 15)))
-SMALL: Final = tuple(Fraction(1, large) for large in LARGE[1:])
+LARGE: Final[tuple[int | Fraction, ...]] = (
+    1,
+    2,
+    4,
+    10,
+    30,
+    100,
+    300,
+    *(10**k for k in (3, 4, 5, 6, 7, 8, 9, 12, 15)),
+)
+SMALL: Final[tuple[int | Fraction, ...]] = tuple(1 / Fraction(large) for large in LARGE[1:])
 POWERS: Final = (0, 1, 2, 3, 4)
 _RUNGS_A_SHAPE: Final = 1.5  # how much larger a multiple is tried before a less simple form
 _MOST_MOVING: Final = 3

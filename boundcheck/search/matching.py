@@ -48,15 +48,20 @@ def triggers(binder: Term) -> list[Term]:
     return [part for part in subterms(body) if part.op in opaque and bound in part.free]
 
 
-def matches(binder: Term, seeds: Sequence[Term], scope: Scope) -> list[Term]:
-    """The values that would turn one of the binder's triggers into one of the seeds."""
+def matches(
+    binder: Term, seeds: Sequence[Term], scope: Scope, *, loosely: bool = False
+) -> list[Term]:
+    """The values that would turn one of the binder's triggers into one of the seeds.
+
+    `loosely` also counts the seeds that differ from it in some other argument.
+    """
     bound = binder.args[0]
     found: dict[Poly, Term] = {}
     for trigger in triggers(binder):
         alike = [seed for seed in seeds if (seed.op, seed.name) == (trigger.op, trigger.name)]
         known = binder.free - {bound}
         exact = [seed for seed in alike if _agree(trigger, seed, known, scope)]
-        for seed in exact or alike:
+        for seed in (*exact, *alike) if loosely else exact or alike:
             for value in _solutions(trigger, seed, bound, known, scope):
                 if value.free <= seed.free | known:
                     found.setdefault(scope.normal(value), value)
@@ -80,10 +85,10 @@ def _solutions(
         return
     if numeric and is_scalar(pattern) and pattern.free <= known | {bound}:
         poly, unit = scope.normal(pattern), scope.normal(bound)
-        if len(unit.terms) == 1 and (slope := poly.terms.get(unit.lead)):
-            if bound not in (rest := poly - unit * slope).free:
-                yield term_of((scope.normal(ground) - rest) * (1 / slope))
-                return
+        slope = poly.terms.get(unit.lead) if len(unit.terms) == 1 else None
+        if slope and bound not in (rest := poly - unit * slope).free:
+            yield term_of((scope.normal(ground) - rest) * (1 / slope))
+            return
     if (pattern.op, pattern.name, len(pattern.args)) == (ground.op, ground.name, len(ground.args)):
         for inner, other in zip(pattern.args, ground.args, strict=True):
             yield from _solutions(inner, other, bound, known, scope)

@@ -11,7 +11,7 @@ from boundcheck.kernel.witness import check_witness
 from boundcheck.logic.binders import opened, parameters, result_of
 from boundcheck.logic.domains import defined
 from boundcheck.logic.evaluation import Point
-from boundcheck.logic.formulas import conjuncts
+from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.logic.scope import Scope
@@ -20,9 +20,11 @@ from boundcheck.logic.terms import (
     SCALARS,
     TRUE,
     VALUE_SORTS,
+    ZERO,
     Op,
     Sort,
     Term,
+    join,
     make,
     substitute,
     subterms,
@@ -34,10 +36,13 @@ from boundcheck.search.interpret import shapes
 from boundcheck.search.interpret.flattening import flattened
 from boundcheck.search.interpret.support import support
 from boundcheck.search.matching import tidy
+from boundcheck.search.refute.models import Query
 from boundcheck.search.refuter import Refuter
 
 _SLICE: Final = 0.01
 _SLICES: Final = 6  # for each scheme in the first round
+_FEW_UNKNOWNS: Final = 6
+_SOLVER_SECONDS: Final = 0.15
 _ROUNDS: Final = 6
 _MOST_REJECTED: Final = 3  # points of one scheme
 
@@ -70,9 +75,7 @@ class Reduction:
             if found := shapes.definition(formulas[position]):
                 formulas = self._fix(dict([found]), formulas)
         free_ranges = scheme.shape is not None
-        _, premises, claim = flattened(
-            formulas[1:], formulas[0], scheme.size, free_ranges=free_ranges
-        )
+        premises, claim = flattened(formulas[1:], formulas[0], scheme.size, free_ranges=free_ranges)
         formulas = [claim, *extra, *premises]
         self._parameters = shapes.signatures([*formulas, *self._values.values()])
         self._table = None
@@ -132,9 +135,14 @@ def _completed(value: Term | None, name: Term) -> Term:
 
 def _tidy_constant(term: Term) -> Term:
     """With its parts that have no variable worked out."""
-    if term.free:
-        return with_args(term, map(_tidy_constant, term.args))
-    return tidy(term, Scope()) if term.sort in (Sort.INT, Sort.REAL) else term
+    if not term.free:
+        return tidy(term, Scope()) if term.sort in (Sort.INT, Sort.REAL) else term
+    args = [*map(_tidy_constant, term.args)]
+    if (term.op is Op.POW and args[0] is ONE) or (term.op is Op.MUL and ZERO in args):
+        return ONE if term.op is Op.POW else ZERO
+    if term.op in (Op.ADD, Op.MUL):
+        return join(term.op, [arg for arg in args if arg is not join(term.op, [])])
+    return with_args(term, args)
 
 
 def witnesses(goal: Goal) -> Iterator[Point | None]:
@@ -158,11 +166,26 @@ def _turn(search: Iterator[Point | None], pauses: int) -> Iterator[Point | None]
     return (found for _, found in zip(range(pauses), search, strict=False))
 
 
+def _numbers(goal: Goal) -> Iterator[Point | None]:
+    """Tables make many unknowns with simple conditions, which suits z3 better than sampling."""
+    if len(goal.variables) > _FEW_UNKNOWNS:
+        failure = negate(make(Op.AND, defined(goal.claim), goal.claim))
+        query = Query(goal.variables, [*map(defined, goal.premises), *goal.premises, failure])
+        if query.exact:
+            answer = query.solve(_SOLVER_SECONDS, 0)
+            if answer.impossible:
+                return
+            yield answer.point
+    refuter = Refuter(goal, numbers_alone=True)
+    while not refuter.exhausted:
+        yield refuter.advance(_SLICE)
+
+
 def _search(goal: Goal, reduction: Reduction) -> Iterator[Point | None]:
-    refuter = Refuter(reduction.goal, numbers_alone=True)
     rejected: set[frozenset[object]] = set()
-    while not refuter.exhausted and len(rejected) < _MOST_REJECTED:
-        numbers = refuter.advance(_SLICE)
+    for numbers in _numbers(reduction.goal):
+        if len(rejected) >= _MOST_REJECTED:
+            return
         if numbers is not None and (key := frozenset(numbers.items())) not in rejected:
             rejected.add(key)
             for point in reduction.points(numbers):

@@ -16,13 +16,14 @@ from boundcheck.logic.binders import (
     opaque_parts,
     sup_parts,
 )
+from boundcheck.logic.domains import defined
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.polynomials import TooLarge
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import (
     BINDERS,
     INFINITY,
     QUANTIFIERS,
-    TRUE,
     ZERO,
     Op,
     Sort,
@@ -34,7 +35,7 @@ from boundcheck.logic.terms import (
     variable,
     with_args,
 )
-from boundcheck.search.matching import fits, matches, tidy
+from boundcheck.search.matching import fits, landmarks, matches, tidy, triggers
 
 _MOST_INSTANCES: Final = 7  # of one variable that has infinitely many values
 _MOST_WORK: Final = 4000  # instances in all
@@ -44,11 +45,12 @@ _SERIES_TERMS: Final = 20
 class Flattening:
     """Ranges hold at most `size` indices. With `free_ranges`, those that can stay as sums do.
 
-    `names` are the new variables, and `conditions` are what they and the ranges must meet.
+    Quantifiers are instantiated to match the `seeds`, once those are known. `conditions` are what
+    the ranges and any new variables must meet.
     """
 
-    def __init__(self, size: int, seeds: Sequence[Term], *, free_ranges: bool) -> None:
-        self.names: list[Term] = []
+    def __init__(self, size: int, seeds: Sequence[Term] | None, *, free_ranges: bool) -> None:
+        self._names: list[Term] = []
         self.conditions: list[Term] = []
         self._size, self._seeds, self._free_ranges = size, seeds, free_ranges
         self._scope = Scope()
@@ -85,8 +87,8 @@ class Flattening:
         return with_args(term, args)
 
     def _new(self, sort: Sort) -> Term:
-        self.names.append(variable(f"<value {len(self.names)}>", sort))
-        return self.names[-1]
+        self._names.append(variable(f"<value {len(self._names)}>", sort))
+        return self._names[-1]
 
     def _at(self, binder: Term, value: Term) -> Term:
         self._work += 1
@@ -107,10 +109,13 @@ class Flattening:
         if not self._free_ranges and (limits := finite_range(binder)) is not None:
             return self._indices(*limits)
         bound = binder.args[0]
-        values = matches(binder, self._seeds, self._scope)[:_MOST_INSTANCES]
+        values = matches(binder, self._seeds or (), self._scope)[:_MOST_INSTANCES]
         low, high = deciding_limits(binder)
-        values += [end for end in (low, high) if end is not None] or [ZERO] * (not values)
-        if self._free_ranges:
+        is_nested = any(part.op in QUANTIFIERS for part in opaque_parts(binder.args[1]))
+        if not values and (self._seeds is not None or not triggers(binder)):
+            values = landmarks(binder)
+        if self._free_ranges and self._seeds is not None and not is_nested:
+            values += landmarks(binder)
             start = low if low is not None else high if high is not None else ZERO
             steps = (1, 20) if low is not None else (-1, -20) if high is not None else (1, -20, 20)
             values += [start + step for step in (*steps, Fraction(steps[0], 20))]
@@ -139,15 +144,19 @@ class Flattening:
 
 def flattened(
     premises: Iterable[Term], claim: Term, size: int, *, free_ranges: bool
-) -> tuple[list[Term], list[Term], Term]:
-    """New variables, premises and a claim. A first pass finds where instances are needed."""
-    seeds: list[Term] = []
+) -> tuple[list[Term], Term]:
+    """Premises and a claim. A first pass finds where instances are needed."""
+    seeds: list[Term] | None = None
     premises = list(premises)
     for _ in range(2):
         flattening = Flattening(size, seeds, free_ranges=free_ranges)
         flat_claim = flattening.flat(claim, holds=False)
         flat = [*map(flattening.flat, premises), *flattening.conditions]
         seeds = [part for part in opaque_parts(flat_claim, *flat) if part.op is Op.APPLY]
-        if not seeds:
-            break
-    return flattening.names, [premise for premise in flat if premise is not TRUE], flat_claim
+    scope = Scope()
+    parts = dict.fromkeys(part for premise in flat for part in conjuncts(premise))
+    return [part for part in parts if not _is_trivial(part, scope)], flat_claim
+
+
+def _is_trivial(formula: Term, scope: Scope) -> bool:
+    return scope.evident(formula) and scope.evident(defined(formula))

@@ -1,5 +1,6 @@
 """Values for functions in terms of a few unknown numbers: formulas, and finite tables."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -8,7 +9,8 @@ from itertools import combinations
 from typing import Final, TypeAlias
 
 from boundcheck.logic.binders import OUTCOME, opaque_parts, quantified
-from boundcheck.logic.evaluation import Point, Undecided, Undefined, decide, holds
+from boundcheck.logic.evaluation import Point, Undefined, decide, holds
+from boundcheck.logic.reals import Undecided
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import (
     FALSE,
@@ -82,9 +84,9 @@ def definition(premise: Term) -> tuple[Term, Term] | None:
         body = premise.args[1]
         premise = body.args[1] if body.op is Op.IMPLIES else body
     for left, right in (premise.args, premise.args[::-1]) if premise.op is Op.EQ else ():
-        if names and left.op is Op.APPLY and sorted(map(id, left.args)) == sorted(map(id, names)):
-            if function_of(left) not in right.free:
-                return function_of(left), function(function_of(left), left.args, right)
+        is_general = left.op is Op.APPLY and Counter(left.args) == Counter(names)
+        if is_general and function_of(left) not in right.free:
+            return function_of(left), function(function_of(left), left.args, right)
     return None
 
 

@@ -8,8 +8,9 @@ from typing import Final
 
 from boundcheck.kernel.proofs import Evaluation, Proof
 from boundcheck.logic.binders import is_scalar, opaque_parts
-from boundcheck.logic.evaluation import Undecided, Undefined, holds
+from boundcheck.logic.evaluation import Undefined, holds
 from boundcheck.logic.formulas import conjuncts, disjuncts
+from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure import (
@@ -67,6 +68,9 @@ def _plans(task: Task) -> Plans:
     book = Notebook(task)
     yield from instances.add_round(book, widely=is_scalar(task.claim))
     yield book.in_numbers()
+    if sum_facts.have_closed_forms(book):
+        yield from sum_facts.add_facts(book, widely=False)
+        yield book.in_numbers()
     yield from termwise.plans(task)
     yield from existence.attained_suprema(task)
     for widely in (False, True):

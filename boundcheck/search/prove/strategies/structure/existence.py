@@ -85,9 +85,9 @@ def _sides(subject: Term, facts: dict[Term, None], known: frozenset[Term]) -> It
     for fact in reversed(facts):
         for part in subterms(fact) if fact.op is Op.FORALL else ():
             for side, other in (part.args, part.args[::-1]) if part.op in _INEQUALITIES else ():
-                if side.free <= known and not other.free <= known and not is_scalar(other):
-                    if not subject.free.isdisjoint(other.free):
-                        yield from (side, -side)
+                is_about = not is_scalar(other) and not subject.free.isdisjoint(other.free)
+                if is_about and side.free <= known and not other.free <= known:
+                    yield from (side, -side)
 
 
 def _series_of(claim: Term) -> Term | None:
@@ -151,10 +151,10 @@ def from_facts(book: Notebook) -> Plans:
     context, claim = book.context, book.task.claim
     fresh_facts = [fact for fact in reversed(book.scope.facts) if fact not in context.spent]
     for fact in fresh_facts:
-        if fact.op is Op.EXISTS and _series_of(fact) is None:
-            if not fact.free.isdisjoint(claim.free) or not claim.free:
-                yield book.then(_obtained(context, Evident(fact), claim, fact))
-                return
+        is_relevant = not claim.free or not fact.free.isdisjoint(claim.free)
+        if fact.op is Op.EXISTS and is_relevant and _series_of(fact) is None:
+            yield book.then(_obtained(context, Evident(fact), claim, fact))
+            return
     for fact in fresh_facts:
         options = disjuncts(fact)
         has_quantifier = any(part.op in QUANTIFIERS for part in opaque_parts(fact))

@@ -114,14 +114,16 @@ class _Round:
 
     def _values(self, universal: Term) -> list[Term]:
         book, bound = self._book, universal.args[0]
-        values = matches(universal, self._seeds, book.scope)
-        if not triggers(universal) or self._guessing:
+        values = matches(universal, self._seeds, book.scope, loosely=self._guessing)
+        if not triggers(universal) or (self._guessing and not values):
             names = variables_of(book.task.claim)
             plain = [
                 name for name in names if name.sort is bound.sort and name not in universal.free
             ]
             values += (plain or [name for name in names if fits(name, bound)])[:3]
-        if self._guessing:
+        if self._guessing and not any(
+            part.op is Op.FORALL for part in opaque_parts(universal.args[1])
+        ):
             values += landmarks(universal)
         return list(dict.fromkeys(values))[:_MOST_VALUES]
 

@@ -7,20 +7,47 @@ from typing import Final
 from boundcheck.logic.binders import body_at, in_range, is_scalar, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import INFINITY, ONE, ZERO, Op, Sort, Term, make, number, substitute
+from boundcheck.logic.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Op,
+    Sort,
+    Term,
+    make,
+    number,
+    substitute,
+    subterms,
+)
 from boundcheck.search.matching import matches, tidy
 from boundcheck.search.prove.strategies.structure.closed_forms import (
     antidifferences,
     by_varying_part,
     guessed_by_sympy,
 )
-from boundcheck.search.prove.strategies.structure.notebook import SUMS_IN_FACTS, Notebook, Work
+from boundcheck.search.prove.strategies.structure.notebook import (
+    SUMS_IN_FACTS,
+    Notebook,
+    Work,
+    in_numbers,
+)
 from boundcheck.search.prove.writing import term_of
 
 _MOST_WRITTEN_OUT: Final = 12  # terms
 _MOST_SUMS: Final = 10
 _MOST_PIECES: Final = 8  # into which linearity may split a sum
 _MINUS_ONE: Final = number(-1)
+
+
+def have_closed_forms(book: Notebook) -> bool:
+    """Whether the claim has sums, and there is a guess at the value of each."""
+    sums = [part for part in opaque_parts(book.task.claim) if part.op is Op.SUM]
+    k = book.index
+    guesses = (
+        antidifferences(body_at(each, k), k, book.scope.assume(in_range(k, *each.args[1:3])))
+        for each in sums
+    )
+    return bool(sums) and all(next(guess, None) is not None for guess in guesses)
 
 
 def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
@@ -103,6 +130,7 @@ class _Facts:
         k, scope, term = self._k, self._inside(total), body_at(total, self._k)
         for potential in guess(term, k, scope):
             self._book.is_new("closed form", total)
+            yield from self._sign_divisors(potential)
             if total.args[2] is not INFINITY:
                 return (yield from self._book.try_rule("sums_equal", k, potential, ONE, total))
             found = False
@@ -113,6 +141,16 @@ class _Facts:
                         break
             return found
         return False
+
+    def _sign_divisors(self, potential: Term) -> Work[None]:
+        """The kernel cancels a divisor, such as q - 1, only once it is known not to be 0."""
+        book = self._book
+        for part in subterms(potential):
+            divisor = part.args[1] if part.op is Op.DIV else ONE
+            if self._k not in divisor.free and 0 in book.scope.signs_of(divisor):
+                for sign in (divisor > 0, divisor < 0, make(Op.NE, divisor, 0)):
+                    if (yield from book.establish(in_numbers(book.context, sign))):
+                        break
 
     def _scales(self, tail: Term, term: Term, series: Term, scope: Scope) -> Iterator[Term]:
         """Multiples of the term, or of 1/k, that may show that the tail vanishes."""

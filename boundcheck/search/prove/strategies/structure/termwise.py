@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from boundcheck.kernel.proofs import Have
+from boundcheck.kernel.proofs import Have, Proof
 from boundcheck.logic.binders import OUTCOME, new_index, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.polynomials import Poly, power_product
@@ -86,7 +86,7 @@ def _in_logarithms(task: Task) -> Plans:
     if all(context.scope.evident(side > 0) for side in sides):
         logarithms = (term_of(context.scope.normal(make(Op.LN, side))) for side in sides)
         compared = context.assume(spent=[INDUCTION]).task(make(claim.op, *logarithms))
-        proofs = (compared, *lemmas)
+        proofs: tuple[Proof, ...] = (compared, *lemmas)
         known = context.assume(*(proof.claim for proof in proofs), spent=[claim, INDUCTION])
         yield Have(claim, proofs, in_numbers(known, claim))
 
