@@ -38,7 +38,8 @@ def explain(result: StepResult) -> Iterator[str]:
     match evidence:
         case Refuted(_, sides, Family() as family):
             varying = assignments(point_text(family.points))
-            yield f"no constant will do: for each {' and '.join(point_text(family.shown))}, false at {varying}"
+            unknowns = " and ".join(point_text(family.shown))
+            yield f"no constant will do: for each {unknowns}, false at {varying}"
             yield f"for {assignments(point_text(family.shown))}:"
             yield from (f"  {line}" for line in _values(sides))
         case Refuted(_, sides):
