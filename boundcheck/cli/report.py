@@ -34,9 +34,9 @@ from boundcheck.run.sources import PAPERS, UnknownName, errors_of
 @click.option(
     "--repair",
     type=float,
-    default=1.0,
     metavar="SECONDS",
-    help="Look this long for repairs of each false step.  [default: 1]",
+    help="Look this long for repairs of each false step, errata too, and keep them.  "
+    "[default: 1, in lemmas that fail]",
 )
 @options.unused
 @click.option("--tighten", is_flag=True, help="Find the best value of each constant, and keep it.")
@@ -52,7 +52,7 @@ def command(
     no_cache: bool,
     overrides: dict[str, str],
     only: tuple[str, ...],
-    repair: float,
+    repair: float | None,
     unused: bool,
     tighten: bool,
     experiments: bool,

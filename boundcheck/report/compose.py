@@ -13,6 +13,7 @@ from boundcheck.analysis import advise
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.writing import MOST_LINES
 from boundcheck.report.lemmas import Exposition
+from boundcheck.report.memory import Memory
 from boundcheck.report.model import Block, Code, Paragraph, Report, Section, counted
 from boundcheck.report.repairs import with_repairs
 from boundcheck.report.sections import findings, verdicts
@@ -38,7 +39,7 @@ class Order:
     settings: Settings
     only: Sequence[str] = ()
     title: str = ""
-    repair: float = 1
+    repair: float | None = None
     unused: bool = False
     tighten: bool = False
     experiments: bool = False
@@ -55,8 +56,8 @@ def compose(
     results = with_repairs(results, documents, settings, order.repair)
     results = advise(results, documents, settings, Advice(unused=order.unused))
     doing("writing the derivations")
-    catalogue = Catalogue(results.checked, documents)
-    lemmas = [Exposition(result, catalogue) for result in results.checked]
+    catalogue, memory = Catalogue(results.checked, documents), Memory(settings.cache)
+    lemmas = [Exposition(result, catalogue, memory) for result in results.checked]
     entries: list[Block] = [Paragraph((_HOW_TO_READ,), aside=True)]
     entries += [lemma.entry() for lemma in lemmas]
     runs = experiments(order.paths, documents, overrides, settings, order.experiments, doing)
@@ -83,7 +84,7 @@ def _colophon(results: Results, order: Order, lemmas: Sequence[Exposition]) -> I
     options = {
         "--title": order.title,
         "--timeout": f"{order.settings.timeout:g}" * (order.settings.timeout != DEFAULT_TIMEOUT),
-        "--repair": f"{order.repair:g}" * (order.repair != 1),
+        "--repair": "" if order.repair is None else f"{order.repair:g}",
     }
     words += [word for pair in options.items() if pair[1] for word in pair]
     words += [f"--{flag}" for flag in ("unused", "tighten", "experiments") if getattr(order, flag)]

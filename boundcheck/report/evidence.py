@@ -83,7 +83,7 @@ def _refutation(refuted: Refuted, notation: Notation) -> Text:
         text = "No constant will do, as it fails", *_at(family.points), ". For "
         text += *assignments(family.shown), " it is false", *_at(refuted.point)
     sides = [
-        _value(notation.spell(side), value, _is_exact(side, refuted.point, value))
+        _value(notation.spell(side), value, _is_exact(side, refuted.point, value.split(" = ")[-1]))
         for side, value in refuted.sides
         if side.op is not Op.VARIABLE and not _is_numeral(side)
     ]

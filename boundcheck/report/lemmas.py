@@ -9,14 +9,16 @@ from boundcheck.goals.verdicts import Verdict
 from boundcheck.language import document
 from boundcheck.language.document import Kind, Statement, Use
 from boundcheck.logic.formulas import conjuncts
-from boundcheck.logic.terms import COMPARISONS, SCALARS, Op, Sort, Term, equal, join
+from boundcheck.logic.terms import Op, Sort, Term, equal, join
 from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.context import is_range
 from boundcheck.report.derivation.notation import Notation
-from boundcheck.report.derivation.steps import Derivation, derive
+from boundcheck.report.derivation.steps import derive
+from boundcheck.report.derivation.writing import Derivation
 from boundcheck.report.maths.boxes import row
-from boundcheck.report.maths.layout import ELLIPSIS, relation, typeset
+from boundcheck.report.maths.layout import ELLIPSIS, is_chain, relation, typeset
+from boundcheck.report.memory import Memory
 from boundcheck.report.model import (
     Block,
     Claim,
@@ -48,8 +50,12 @@ def _chains(links: Sequence[document.Link]) -> list[list[document.Link]]:
     return chains
 
 
-def _continues(first: Term, second: Term) -> bool:
-    return first.op in COMPARISONS and second.op in COMPARISONS and first.args[1] is second.args[0]
+def _continues(first: Term | None, second: Term) -> bool:
+    return first is not None and is_chain([first, second]) and bool(second.args[0].free)
+
+
+def _continuation(link: Term) -> Maths:
+    return Maths(row(ELLIPSIS, relation(link.op), typeset(link.args[1])))
 
 
 def _whole(chain: Sequence[document.Link]) -> Maths:
@@ -59,7 +65,10 @@ def _whole(chain: Sequence[document.Link]) -> Maths:
 class Exposition:
     """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps."""
 
-    def __init__(self, result: LemmaResult, catalogue: Catalogue, plots: bool = True) -> None:
+    def __init__(
+        self, result: LemmaResult, catalogue: Catalogue, memory: Memory, plots: bool = True
+    ) -> None:
+        self._memory = memory
         self.result, self._catalogue, self._plots = result, catalogue, plots
         self.notation = Notation(result.lemma, catalogue.definitions(result))
         self.places: dict[StepId, Link] = {}
@@ -125,7 +134,7 @@ class Exposition:
             yield from opening
             opening = []
             if isinstance(line, Use):
-                yield self._use(line, self._steps[position][0])
+                yield from self._use(line, self._steps[position][0])
             elif line.kind is Kind.ASSUME:
                 yield from self._assumptions(line)
             else:
@@ -180,30 +189,30 @@ class Exposition:
         for link, step in zip(line.links, steps, strict=True):
             text = self.statements[step.step.id] = stated(link, line)
             if previous and _continues(previous.written, link.written) and not link.hidden:
-                right = typeset(link.written.args[1])
-                text = (Maths(row(ELLIPSIS, relation(link.written.op), right)),)
+                text = (_continuation(link.written),)
             is_last = link is line.links[-1]
             text += _labelled(link.label or (line.label if is_last else ""))
             if line.kind is Kind.SHOW and previous is None:
                 text = "Then ", *text
-            facts = [link.formula] if line.kind in (Kind.CITE, Kind.UNCHECKED) else []
+            facts = [] if line.kind is Kind.ERRATUM else [link.formula]
             yield self._step(step, text, facts)
             if self._plots and step.verdict is Verdict.PROVED:
                 yield from self.plot(step)
             previous = link
 
-    def _use(self, use: Use, step: StepResult) -> Claim:
+    def _use(self, use: Use, step: StepResult) -> Iterator[Claim]:
+        """One conclusion shares the line. Several have a number each."""
         used = self._catalogue.used(self.result, use.lemma)
         text: Text = "By ", self._catalogue.link(used) if used else Code(use.lemma)
-        changed = {name: value for name, value in use.bindings.items() if value is not name}
+        values = {name: self.notation.spell(value) for name, value in use.bindings.items()}
         bindings = [
-            (inline(equal(name, self.notation.spell(value))),)
-            for name, value in changed.items()
-            if name.sort in SCALARS - {Sort.BOOL}
+            (inline(equal(name, value)),)
+            for name, value in values.items()
+            if name.sort in (Sort.REAL, Sort.INT) and (value.args or value.name != name.name)
         ]
         text += (" with ", *series(bindings)) if bindings else ()
         self.statements[step.step.id] = text
-        given = []
+        given: dict[Term, Term] = {}
         for fact in step.step.gives:
             source = fact.needs[-1]
             line = used.lemma.lines[source.line] if used else None
@@ -211,12 +220,24 @@ class Exposition:
                 continue
             if used and isinstance(line, Statement):
                 written = line.links[source.link].written
-                given.append(self.notation.restated(written, fact.formula, use, used.lemma))
+                given[fact.formula] = self.notation.restated(written, fact.formula, use, used.lemma)
             else:
-                given.append(self.notation.spell(fact.formula))
-        if given:
-            text += ": ", *series((displayed(each),) for each in given)
-        return self._step(step, text + _labelled(use.label), [])
+                given[fact.formula] = self.notation.spell(fact.formula)
+        if len(given) == 1:
+            text += ": ", *map(displayed, given.values())
+        yield self._step(step, text + _labelled(use.label), [*given] * (len(given) == 1))
+        previous = None
+        for formula, written in given.items() if len(given) > 1 else ():
+            self._note(formula, (place := self._next_place(),))
+            text = (
+                (_continuation(written),)
+                if _continues(previous, written)
+                else (displayed(written),)
+            )
+            yield Claim(
+                text if previous is not None else ("It gives ", *text), place.text, place.anchor
+            )
+            previous = written
 
     def _step(self, step: StepResult, text: Text, facts: Sequence[Term]) -> Claim:
         place = self.places[step.step.id] = self._next_place()
@@ -224,10 +245,10 @@ class Exposition:
         lines = [Line(each) for each in evidence.remarks(step, self.notation)]
         derived = step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE, Kind.ERRATUM)
         if derived and step.verdict is Verdict.PROVED:
-            derivation = derive(step, self.notation, self._citations)
+            derivation = derive(step, self.notation, self._citations, self._memory)
             self.derivations.append(derivation)
             lines += derivation.lines
-        for formula in [*facts, *(fact.formula for fact in step.step.gives)]:
+        for formula in facts:
             self._note(formula, (place,))
         return Claim(text, place.text, place.anchor, evidence.mark(step), lines)
 

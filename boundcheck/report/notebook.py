@@ -1,6 +1,7 @@
 """Results as typeset maths in Jupyter."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from boundcheck.language.document import Lemma
 from boundcheck.logic.terms import Op, Term, join
@@ -11,23 +12,25 @@ from boundcheck.report.formats.markdown import blocks
 from boundcheck.report.lemmas import Exposition
 from boundcheck.report.maths.layout import typeset
 from boundcheck.report.maths.tex import tex
+from boundcheck.report.memory import Memory
 from boundcheck.report.model import Claim, Line, displayed
 from boundcheck.report.sections.verdicts import verdicts
 from boundcheck.run.results import LemmaResult, Results, StepResult
 
-_MOST_LEMMAS = 12  # that are shown in full. Of more, only those that are not as expected
+_FORGETFUL: Final = Memory(enabled=False)
+_MOST_LEMMAS: Final = 12  # that are shown in full. Of more, only those that are not as expected
 
 
 def results_markdown(results: Results) -> str:
     catalogue, lemmas = Catalogue(results.checked, results.documents), results.checked
     shown = [each for each in lemmas if len(lemmas) <= _MOST_LEMMAS or not each.ok]
-    entries = [Exposition(each, catalogue, plots=False).entry() for each in shown]
+    entries = [Exposition(each, catalogue, _FORGETFUL, plots=False).entry() for each in shown]
     return blocks([*verdicts(results, catalogue), *entries])
 
 
 def lemma_markdown(result: LemmaResult) -> str:
     """Alone, a lemma cannot vouch for those that it uses, so only its steps get verdicts."""
-    return blocks(Exposition(result, Catalogue([result]), plots=False).blocks)
+    return blocks(Exposition(result, Catalogue([result]), _FORGETFUL, plots=False).blocks)
 
 
 def step_markdown(step: StepResult) -> str:

@@ -63,17 +63,17 @@ def write_report(
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
     cache: bool = True,
-    repair: float = 1,
+    repair: float | None = None,
     unused: bool = False,
     tighten: bool = False,
     experiments: bool = False,
 ) -> Results:
     """Check as `check` does, and write a report to `output`: .html, .pdf, .tex or .md."""
     names = [only] if isinstance(only, str) else list(only)
-    settings, advice = Settings(timeout, jobs, cache=cache), Advice(repair, unused)
+    settings, advice = Settings(timeout, jobs, cache=cache), Advice(repair or 0, unused)
     check_output(output)
     results = api.check(*paths, set=set, only=names, timeout=timeout, jobs=jobs, cache=cache)
     check_output(output, results.documents)
-    extras = advice.repair, advice.unused, tighten, experiments
+    extras = repair, advice.unused, tighten, experiments
     save(results, Order(paths or [*PAPERS], output, settings, names, title, *extras))
     return results

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 from boundcheck.analysis import advise
 from boundcheck.goals.obligations import Obligation
@@ -19,30 +19,40 @@ from boundcheck.run.results import Ends, LemmaResult, Repair, RepairKind, Result
 from boundcheck.run.settings import Advice, Settings
 from boundcheck.run.tasks import Answer, Task
 
+_USUAL_SECONDS: Final = 1.0
+
 
 def with_repairs(
-    results: Results, documents: Sequence[Document], settings: Settings, seconds: float
+    results: Results, documents: Sequence[Document], settings: Settings, asked: float | None
 ) -> Results:
-    if not seconds:
+    """Unless a time is `asked` for, errata get only the repairs that an earlier run found."""
+    if asked == 0:
         return results
-    memory, crew = Memory(settings.cache), Crew()
+    memory, crew, seconds = Memory(settings.cache), Crew(), asked or _USUAL_SECONDS
 
     def question(lemma: LemmaResult) -> object:
-        return "repairs", seconds, [(s.kind, s.step.obligations, s.verdict) for s in lemma.steps]
+        return "repairs", [(str(s.kind), s.step.obligations, s.verdict) for s in lemma.steps]
 
+    def read(lemma: LemmaResult, data: Any) -> LemmaResult | None:
+        return _read(lemma, crew, settings, data["steps"]) if data["seconds"] >= seconds else None
+
+    failing = [
+        lemma
+        for lemma in results.checked
+        if any(step.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) for step in lemma.steps)
+    ]
     try:
-        known = {
-            lemma.lemma: memory.recall(question(lemma), partial(_read, lemma, crew, settings))
-            for lemma in results.checked
-            if any(step.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) for step in lemma.steps)
-        }
+        known = {each.lemma: memory.recall(question(each), partial(read, each)) for each in failing}
     finally:
         crew.dismiss()
-    if new := {lemma for lemma, found in known.items() if found is None}:
+    if new := {
+        each.lemma for each in failing if known[each.lemma] is None and (asked or not each.ok)
+    }:
         results = advise(results, documents, settings, Advice(seconds), lambda r: r.lemma in new)
         for lemma in results.checked:
             if lemma.lemma in new:
-                memory.keep(question(lemma), [_stored(step) for step in lemma.steps])
+                steps = [_stored(step) for step in lemma.steps]
+                memory.keep(question(lemma), {"seconds": seconds, "steps": steps})
 
     def completed(group: Sequence[LemmaResult]) -> tuple[LemmaResult, ...]:
         return tuple(each if (found := known.get(each.lemma)) is None else found for each in group)

@@ -6,12 +6,25 @@ from contextlib import suppress
 from typing import Final
 
 from boundcheck.language.document import Definition, Lemma, Statement, Use
-from boundcheck.logic.polynomials import TooLarge
+from boundcheck.logic.binders import is_scalar
+from boundcheck.logic.factoring import primitive
+from boundcheck.logic.polynomials import TooLarge, fraction
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import Op, Sort, Term, substitute, subterms, variable, with_args
-from boundcheck.report.derivation.tidy import tidy
+from boundcheck.logic.terms import (
+    COMPARISONS,
+    Op,
+    Sort,
+    Term,
+    substitute,
+    subterms,
+    variable,
+    with_args,
+)
+from boundcheck.report.derivation.tidy import shortest, tidy
 
 _LEAST_SAVING: Final = 2  # symbols, without which a name is no help
+_EXTREMES: Final = (Op.MAX, Op.MIN, Op.ABS)  # whose arguments the prover reorders
+_WORTH_FACTORING: Final = 25
 
 
 class Notation:
@@ -32,6 +45,11 @@ class Notation:
             for link in line.links if isinstance(line, Statement) else ():
                 self.adopt(link.written, link.formula)
 
+    @property
+    def key(self) -> object:
+        """All that bears on how a term is spelled."""
+        return [*self._names.items()], sorted(self._definitions)
+
     def adopt(self, written: Term, meaning: Term) -> bool:
         """Learn the abbreviations in a written term, if it does mean what it is said to."""
         try:
@@ -42,10 +60,16 @@ class Notation:
         for part in subterms(written):
             if part.op is Op.APPLY and part.name in self._definitions:
                 self._learn(self._meaning(part), part)
+            elif part.op in _EXTREMES:
+                self._learn(self._meaning(part), part, saving=0)
+            elif part.op in COMPARISONS:
+                for side in part.args:
+                    if side.free & self._declared and side.size > 3:
+                        self._learn(self._meaning(side), side, saving=0)
         return True
 
-    def _learn(self, meaning: Term, written: Term) -> None:
-        helps = meaning.size >= written.size + _LEAST_SAVING
+    def _learn(self, meaning: Term, written: Term, saving: int = _LEAST_SAVING) -> None:
+        helps = meaning.size >= written.size + saving
         if helps and meaning.free <= self._declared and meaning not in self._names:
             self._names[meaning] = written
             if meaning.sort is not Sort.BOOL:
@@ -66,16 +90,32 @@ class Notation:
         """Tidied, with a name for each subterm that has its value wherever `scope` holds."""
 
         def fold(part: Term) -> Term | None:
-            if part in self._names or scope is None or part.sort is Sort.BOOL or part.size < 5:
+            if part in self._names or scope is None or part.sort is Sort.BOOL or part.size < 3:
                 return self._names.get(part)
-            for meaning in self._by_variables.get(part.free, ()):
-                written = self._names[meaning]
-                with suppress(TooLarge):
-                    if written.size < part.size and scope.normal(meaning) == scope.normal(part):
-                        return written
+            with suppress(TooLarge):
+                if (named := self._named_multiple(part, scope)) is not None:
+                    return named
+            if part.op is Op.ADD and part.size >= _WORTH_FACTORING and is_scalar(part):
+                factored = shortest(part, scope)
+                if factored.op is not Op.ADD and factored.size < 0.7 * part.size:
+                    return tidy(factored, self._names.get)
             return None
 
         return tidy(term, fold)
+
+    def _named_multiple(self, term: Term, scope: Scope) -> Term | None:
+        """A shorter way to write it, as a rational multiple of something that the author wrote."""
+        for meaning in self._by_variables.get(term.free, ()):
+            written = self._names[meaning]
+            if written.size < term.size + (term.op in _EXTREMES):
+                own, other = scope.normal(term), scope.normal(meaning)
+                if own == other:
+                    return written
+                if own and other and 2 * written.size < term.size:
+                    (scale, shape), (other_scale, other_shape) = primitive(own), primitive(other)
+                    if shape == other_shape:
+                        return tidy(fraction(scale / other_scale) * meaning, self._names.get)
+        return None
 
     def restated(self, written: Term, meaning: Term, use: Use, used: Lemma) -> Term:
         """A conclusion of another lemma, with this one's terms for its variables."""

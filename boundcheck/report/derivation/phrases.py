@@ -5,7 +5,7 @@ from inspect import getdoc
 from typing import Final, NamedTuple
 
 from boundcheck.kernel.rules import RULES
-from boundcheck.logic.terms import Op, Term, equal, make, variable
+from boundcheck.logic.terms import Op, Term, equal, make, substitute, variable
 from boundcheck.report.model import Maths, Text, inline, series
 
 _U, _A, _B, _W = map(variable, "uabw")
@@ -94,12 +94,14 @@ def action(name: str, args: Sequence[Term], spell: Spell) -> Text | None:
 def phrase(name: str, args: Sequence[Term], spell: Spell) -> Phrase:
     if name in _TANGENTS:
         place = spell(args[0])
-        at: Text = () if place is _U else (" at ", _binding(_U, place))
-        return Phrase((inline(_TANGENTS[name]), *at), complete=True)
+        if place.op is Op.VARIABLE or _U in place.free:
+            law = substitute(_TANGENTS[name], {_U: place})
+            return Phrase((inline(law), ", the tangent line"), complete=True)
+        return Phrase((inline(_TANGENTS[name]), " at ", _binding(_U, place)), complete=True)
     if name == "weighted_mean":
         places = series((_binding(x, spell(a)),) for x, a in zip((_A, _B, _W), args, strict=True))
-        law = inline(RULES[name](_A, _B, _W).conclusion)
-        return Phrase((law, " (weighted AM–GM) at ", *places), complete=True)
+        mean = inline(RULES[name](_A, _B, _W).conclusion)
+        return Phrase((mean, " (weighted AM–GM) at ", *places), complete=True)
     if name == "example":
         return Phrase(("by taking ", _binding(args[0].args[0], spell(args[1]))))
     if name == "extreme_bounds":

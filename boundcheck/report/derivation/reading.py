@@ -1,19 +1,16 @@
 """From a certificate to its reasons. Domain conditions and unused lemmas are left behind."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Final, assert_never
 
 from boundcheck.goals.verdicts import Certificate
 from boundcheck.kernel import proofs
 from boundcheck.kernel.check import obligation, suppositions
 from boundcheck.kernel.proofs import Proof
-from boundcheck.logic.calculus import derivative
 from boundcheck.logic.domains import defined
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
-from boundcheck.logic.polynomials import TooLarge
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import (
     COMPARISONS,
@@ -21,32 +18,47 @@ from boundcheck.logic.terms import (
     Op,
     Sort,
     Term,
-    apply,
     equal,
     fresh,
     join,
-    make,
     substitute,
+    variable,
     variables_of,
 )
 from boundcheck.report.derivation import phrases
+from boundcheck.report.derivation.calculus import SLOPES, trend
 from boundcheck.report.derivation.context import EMPTY, Context, is_range, widened
 from boundcheck.report.derivation.notation import Notation
-from boundcheck.report.derivation.reasons import Branch, Part, Reason, Way
+from boundcheck.report.derivation.reasons import (
+    LONGEST_FORMULA,
+    Branch,
+    Part,
+    Reason,
+    Way,
+    all_reasons,
+)
 from boundcheck.report.model import Text, counted, inline, series
-from boundcheck.search.prove.writing import term_of
 
-LONGEST_FORMULA: Final = 60  # symbols, beyond which a reader is better off with words
-_LONGEST_CITED: Final = 14
-_SLOPES: Final = {"increasing": Op.GE, "strictly_increasing": Op.GT, "concave": Op.LE}
+_LONGEST_CITED: Final = 9  # symbols, of an assumption that is cited by repeating it
+_DAGGERS: Final = "∗†‡§"
 _SPLITS: Final = ("either", "trichotomy")
 
 
+@lru_cache(maxsize=1 << 10)
+def _domain(fact: Term) -> list[Term]:
+    return conjuncts(defined(fact))
+
+
 class Reader:
-    """Reads the certificates of one step. `citations` says how to cite each fact that has a name."""
+    """Reads the certificates of one step.
+
+    `citations` says how to cite each premise and proved earlier step that has a name.
+    """
 
     def __init__(self, notation: Notation, citations: Mapping[Term, Text], taken: frozenset[Term]):
         self._notation, self._citations, self._taken = notation, citations, set(taken)
+        self._given = cache(lambda fact: Reason(Way.GIVEN, fact, EMPTY, citations[fact]))
+        self._nesting = 0
         self._renamed: dict[Term, Term] = {}
         # For a claim that comes with its domain conditions, the part that matters.
         self._gist: dict[Term, Term] = {}
@@ -54,29 +66,30 @@ class Reader:
     def read(self, certificate: Certificate) -> Reason:
         goal = certificate.goal
         facts = [part for premise in goal.premises for part in conjuncts(premise)]
-        named = [fact for fact in facts if fact in self._citations]
-        tacit = [fact for fact in facts if fact not in self._citations]
-        domains = [part for fact in facts for part in conjuncts(defined(fact)) if part not in named]
-        offers = {
-            fact: cache(partial(Reason, Way.GIVEN, fact, EMPTY, self._citations[fact]))
-            for fact in named
-        }
+        named = {fact: None for fact in facts if fact in self._citations}
+        offers = {fact: partial(self._given, fact) for fact in named}
         self._gist[obligation(goal)] = goal.claim
-        base = widened(EMPTY, *dict.fromkeys([*tacit, *domains]))
+        unsaid = [part for fact in facts for part in (fact, *_domain(fact)) if part not in named]
+        base = widened(EMPTY, *dict.fromkeys(unsaid))
         return self._reason(Context(base, offers), certificate.proof)
 
     def spell(self, term: Term, scope: Scope | None = None) -> Term:
         """In the author's notation, and with plain names for the prover's own variables."""
         return substitute(self._notation.spell(term, scope), self._renamed)
 
-    def _name(self, variable: Term) -> Term:
-        stem, _, serial = variable.name.rpartition("_")
-        if variable not in self._renamed and serial.isdigit():
-            names = {term.name for term in self._taken}
-            letter = next((each for each in (stem, *"tszvw") if each not in names), stem)
-            self._renamed[variable] = fresh(letter, variable.sort, self._taken)
-        self._taken.add(self._renamed.get(variable, variable))
-        return self._renamed.get(variable, variable)
+    def _name(self, name: Term) -> Term:
+        stem, _, serial = name.name.rpartition("_")
+        if name not in self._renamed and serial.isdigit():
+            self._renamed[name] = self._letter([stem.replace("u", "v"), *"tszw"])
+        return self._renamed.get(name, name)
+
+    def _letter(self, choices: Sequence[str]) -> Term:
+        names = {term.name for term in self._taken}
+        stem = next((each for each in choices if each not in names), f"{choices[0]}_")
+        self._taken.add(
+            letter := fresh(stem, Sort.REAL, self._taken | {variable(f"{choices[0]}_")})
+        )
+        return letter
 
     def _reason(self, context: Context, proof: Proof) -> Reason:
         if (reason := context.recall(proof)) is None:
@@ -88,6 +101,8 @@ class Reader:
 
     def _convert(self, context: Context, proof: Proof) -> Reason:
         claim, base = self._gist.get(proof.claim, proof.claim), context.base
+        if claim in self._citations:
+            return self._given(claim)  # the certificate may have found it afresh
         match proof:
             case proofs.Evident():
                 return self._evident(context, claim)
@@ -115,7 +130,11 @@ class Reader:
                 clash += [opposite] * (impossible.claim is not FALSE)
                 return Reason(Way.APPLIED, FALSE, base, (), clash) if clash[1:] else clash[0]
             case proofs.Define(_, name, value, then):
-                opening = "Put ", inline(equal(self._name(name), self.spell(value, base))), "."
+                opening: Text = (
+                    "Put ",
+                    inline(equal(self._name(name), self.spell(value, base))),
+                    ".",
+                )
                 branch = Branch(opening, self._reason(context.taking(equal(name, value)), then))
                 return Reason(Way.BRANCHES, claim, base, branches=[branch], key=True)
             case proofs.Substitute(_, equation, then):
@@ -127,12 +146,13 @@ class Reader:
             case proofs.Without(_, facts, then):
                 return self._reason(context.without(facts), then)
             case proofs.Arbitrary(_, name, then):
-                self._name(name)
-                return self._reason(context, then)
+                opening = "Take any ", inline(self._name(name)), "."
+                branch = Branch(opening, self._reason(context, then))
+                return Reason(Way.BRANCHES, claim, base, branches=[branch])
             case proofs.Subdivision(_, facts, pieces):
                 return self._subdivision(context, claim, facts, pieces)
             case proofs.Solver(_, facts):
-                words = ("by the z3 solver, which gives no argument that a reader could follow",)
+                words = ("on the word of the z3 solver",)
                 return Reason(Way.MACHINE, claim, base, words, self._each(context, facts), key=True)
         assert_never(proof)
 
@@ -153,7 +173,7 @@ class Reader:
 
     def _rule(self, context: Context, rule: proofs.Rule) -> Reason:
         claim, base, spell = rule.claim, context.base, partial(self.spell, scope=context.base)
-        if rule.name in _SLOPES:
+        if rule.name in SLOPES:
             return self._calculus(context, rule)
         if (words := phrases.action(rule.name, rule.args, spell)) is not None:
             return Reason(
@@ -170,96 +190,77 @@ class Reader:
 
     def _calculus(self, context: Context, rule: proofs.Rule) -> Reason:
         """A function that is monotone or concave, by the sign of a derivative."""
-        x, function, low, high = rule.args[:4]
-        slope = derivative(function, x)
-        slope = derivative(slope, x) if rule.name == "concave" else slope
-        proof = rule.conditions[-1]
-        name, (between, inside) = self._name(x), proof.claim.args[1].args
+        x, proof = rule.args[0], rule.conditions[-1]
+        name, throughout = self._name(x), proof.claim.args[1]
         if isinstance(proof, proofs.Arbitrary):
-            between, inside, slope = (
-                substitute(t, {x: proof.variable}) for t in (between, inside, slope)
-            )
-            self._renamed[proof.variable], proof = name, proof.then
-        self._gist[inside] = inside.args[-1]
-        self._gist[proof.claim] = inside.args[-1]
-        inner = self._supposing(context, conjuncts(between))
-        supposes = isinstance(proof, proofs.Suppose) and proof.then.claim is inside
-        body = self._reason(
-            inner, proof.then if isinstance(proof, proofs.Suppose) and supposes else proof
-        )
+            throughout = substitute(throughout, {x: proof.variable})
+            x, proof = proof.variable, proof.then
+            self._renamed[x] = name
+        between, inside = throughout.args
+        if isinstance(proof, proofs.Suppose) and proof.then.claim is inside:
+            proof = proof.then
+        self._gist[inside] = self._gist[proof.claim] = inside.args[-1]
+        where = "the range of ", inline(name)
+        body = self._reason(self._supposing(context, between, where), proof)
+        scope = widened(body.scope, between)
+        letter = self._letter("fghFGH").name
+        words, opening, printable = trend(rule, letter, x, scope, partial(self.spell, scope=scope))
+        way, branches = Way.NAMED if printable else Way.MACHINE, [Branch(opening, body)]
+        return Reason(way, rule.claim, scope, words, branches=branches, key=True, complete=True)
 
-        falls = function.op is Op.NEG and rule.name != "concave"
-        with suppress(TooLarge):
-            slope = term_of(body.scope.normal(-slope if falls else slope))
-        letter = next(
-            f for f in "fghFGH" if f not in {term.name for term in self._taken} or f == "H"
-        )
-        self._taken.add(fresh(letter, Sort.FUNCTION, ()))
-        primed = apply(letter + ("''" if rule.name == "concave" else "'"), [name])
-        sign = {Op.GE: Op.LE, Op.GT: Op.LT}[_SLOPES[rule.name]] if falls else _SLOPES[rule.name]
-        shown = self.spell(slope, body.scope)
-        signed = make(sign, primed, 0)
-        if shown.size <= LONGEST_FORMULA:
-            signed = make(Op.AND, equal(primed, shown), make(sign, shown, 0))
-        trend = "concave" if rule.name == "concave" else "decreasing" if falls else "increasing"
-        value = self.spell(function.args[0] if falls else function, context.base)
-        a, b = self.spell(low, context.base), self.spell(high, context.base)
-        words = (
-            inline(equal(apply(letter, [name]), value)),
-            f" is {trend} for ",
-            inline(make(Op.AND, a <= name, name <= b)),
-        )
-        branch = Branch(("In between, we show ", inline(signed), "."), body)
-        return Reason(
-            Way.NAMED, rule.claim, context.base, words, branches=[branch], key=True, complete=True
-        )
-
-    def _supposing(self, context: Context, formulas: Sequence[Term]) -> Context:
-        for formula in [part for whole in formulas for part in conjuncts(whole)]:
-            if is_range(formula):
-                context = context.taking(formula)
+    def _supposing(self, context: Context, formula: Term, name: Text) -> Context:
+        """A part that is too long to repeat is cited by `name`."""
+        for part in conjuncts(formula):
+            if is_range(part):
+                context = context.taking(part)
             else:
-                shown = self.spell(formula, context.base)
-                words: Text = (
-                    inline(shown) if shown.size <= _LONGEST_CITED else "the supposition",
+                shown = self.spell(part, context.base)
+                words = (inline(shown),) if shown.size <= _LONGEST_CITED else name
+                context = context.offering(
+                    part, cache(partial(Reason, Way.SUPPOSED, part, EMPTY, words))
                 )
-                reason = cache(partial(Reason, Way.SUPPOSED, formula, EMPTY, words))
-                context = context.offering(formula, reason)
         return context
+
+    def _branch(self, context: Context, opening: Text, supposed: Term, proof: Proof) -> Branch:
+        rounds, place = divmod(self._nesting, len(_DAGGERS))
+        name = (f"({_DAGGERS[place] * (rounds + 1)})",)
+        self._nesting += 1
+        body = self._reason(self._supposing(context, supposed, name), proof)
+        self._nesting -= 1
+        is_cited = any(
+            each.way is Way.SUPPOSED and each.words == name for each in all_reasons(body)
+        )
+        return Branch((*opening, *("\u2002", *name) * is_cited, "."), body)
 
     def _supposition(self, context: Context, proof: proofs.Suppose) -> Reason:
         claim, kept = proof.claim, proof.then.claim
-        supposed = suppositions(claim, kept)
-        body = self._reason(self._supposing(context, supposed), proof.then)
-        shown = self.spell(join(Op.AND, supposed), context.base)
+        supposed = join(Op.AND, suppositions(claim, kept))
+        shown = self.spell(supposed, context.base)
         if kept is FALSE:
-            opening: Text = ("Suppose not.",)
+            opening: Text = ("Suppose not",)
         elif shown.size <= LONGEST_FORMULA:
-            opening = "Suppose ", inline(shown), "."
+            opening = "Suppose ", inline(shown)
         elif claim.op is Op.IMPLIES and kept is claim.args[1]:
-            opening = ("Suppose the condition.",)
+            opening = ("Suppose the condition",)
         else:
-            number = disjuncts(claim).index(kept) + 1
-            opening = (f"Suppose that all but alternative {number} fail.",)
+            opening = (f"Suppose that all but alternative {disjuncts(claim).index(kept) + 1} fail",)
+        branch = self._branch(context, opening, supposed, proof.then)
         words = ("contradiction",) if kept is FALSE else ()
-        return Reason(Way.BRANCHES, claim, context.base, words, branches=[Branch(opening, body)])
+        return Reason(Way.BRANCHES, claim, context.base, words, branches=[branch])
 
     def _cases(self, context: Context, proof: proofs.Cases) -> Reason:
         branches, source = [], proof.disjunction
         cases = zip(disjuncts(source.claim), proof.branches, strict=True)
         for number, (case, branch) in enumerate(cases, 1):
             shown = self.spell(case, context.base)
-            opening: Text = (
-                "Case ",
-                inline(shown) if shown.size <= LONGEST_FORMULA else str(number),
-                ".",
-            )
-            branches.append(Branch(opening, self._reason(self._supposing(context, [case]), branch)))
+            which = inline(shown) if shown.size <= LONGEST_FORMULA else str(number)
+            branches.append(self._branch(context, ("Case ", which), case, branch))
         exhaustive = isinstance(source, proofs.Rule) and source.name in _SPLITS
         grounds = [] if exhaustive else [self._reason(context, source)]
         claim = self._gist.get(proof.claim, proof.claim)
-        words = (f"splitting into {len(branches)} cases",)
-        return Reason(Way.BRANCHES, claim, context.base, words, grounds, branches=branches)
+        return Reason(
+            Way.BRANCHES, claim, context.base, ("splitting into cases",), grounds, branches=branches
+        )
 
     def _subdivision(
         self, context: Context, claim: Term, facts: Sequence[Proof], pieces: proofs.Cut | int

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import Term
 from boundcheck.report.model import Text
+
+LONGEST_FORMULA: Final = 60  # symbols, beyond which a reader is better off with words
 
 
 class Way(Enum):

@@ -1,61 +1,77 @@
 """The derivation of a whole step, which may have several goals."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
-from typing import Final
+from contextlib import suppress
+from dataclasses import fields
+from typing import Any, Final
 
 from boundcheck.goals.verdicts import Certificate, Proved
 from boundcheck.kernel import proofs
 from boundcheck.language.document import Kind
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.terms import TRUE, Term
 from boundcheck.report.derivation.context import EMPTY
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.derivation.reading import Reader
-from boundcheck.report.derivation.reasons import Reason, Way, all_reasons
-from boundcheck.report.derivation.writing import MOST_LINES, write
+from boundcheck.report.derivation.reasons import Reason, Way
+from boundcheck.report.derivation.writing import MOST_LINES, Derivation, write
+from boundcheck.report.memory import Memory, restored, stored
 from boundcheck.report.model import Line, Text, counted, series
 from boundcheck.run.results import StepResult
 
 _MOST_NODES: Final = 1500  # of a certificate that is worth reading through
+_USE_LEAD: Final = "Its hypotheses follow"
 _LONGEST: Final = 3 * MOST_LINES
 
 
-@dataclass(frozen=True, slots=True)
-class Derivation:
-    """One that is `readable` names every idea, and leaves nothing to a solver or a subdivision."""
-
-    lines: list[Line]
-    readable: bool
-
-    @property
-    def is_short(self) -> bool:
-        return self.readable and len(self.lines) <= MOST_LINES
-
-
-def derive(step: StepResult, notation: Notation, citations: Mapping[Term, Text]) -> Derivation:
-    """For a proved `have`, `show` or `use`. `citations` says how to cite its premises."""
+def derive(
+    step: StepResult, notation: Notation, citations: Mapping[Term, Text], memory: Memory
+) -> Derivation:
+    """For a proved `have`, `show` or `use`. `citations` says how to cite the lines above it."""
+    goals = [goal for goal in step.goals if goal.obligation.defines is None]
     certificates = [
         goal.evidence.certificate
-        for goal in step.goals
+        for goal in goals
         if isinstance(goal.evidence, Proved) and goal.evidence.certificate is not None
-        if goal.obligation.defines is None
     ]
+    # A line that is not proved must not be cited, and nor may an event for what is sure.
+    given = [
+        {part for fact in (*goal.obligation.goal.premises, *goal.facts) for part in conjuncts(fact)}
+        for goal in goals
+    ]
+    citations = {fact: text for fact, text in citations.items() if all(fact in g for g in given)}
     nodes = [node for each in certificates for node in _nodes(each.proof)]
-    if len(nodes) > _MOST_NODES:
-        return _outline(nodes, citations)
+    outline = [(type(node).__name__, node.claim) for node in nodes]
+    premises = [each.goal for each in certificates]
+    question = "derivation", step.kind, outline, premises, repr([*citations.values()]), notation.key
+    if (found := memory.recall(question, _restored)) is None:
+        found = _derive(step.kind == Kind.USE, certificates, nodes, notation, citations)
+        memory.keep(question, [stored(tuple(found.lines)), found.readable])
+    return found
+
+
+def _restored(data: Any) -> Derivation:
+    return Derivation(restored(data[0], tuple[Line, ...]), bool(data[1]))
+
+
+def _derive(
+    is_use: bool,
+    certificates: list[Certificate],
+    nodes: list[proofs.Proof],
+    notation: Notation,
+    citations: Mapping[Term, Text],
+) -> Derivation:
     taken = frozenset(name for each in certificates for name in each.goal.variables)
     reader = Reader(notation, citations, taken | notation.abbreviations)
-    try:
-        if step.kind == Kind.USE:
-            root = _hypotheses(reader, certificates)
-        else:
-            root = reader.read(certificates[0])
-        lines = write(root, reader.spell, "Its hypotheses follow" if step.kind == Kind.USE else "")
-    except RecursionError:
-        return _outline(nodes, citations)
-    if len(lines) > _LONGEST:
-        return _outline(nodes, citations)
-    return Derivation(lines, all(reason.way is not Way.MACHINE for reason in all_reasons(root)))
+    if len(nodes) <= _MOST_NODES:
+        with suppress(RecursionError):
+            if is_use:
+                found = write(_hypotheses(reader, certificates), reader.spell, _USE_LEAD)
+            else:
+                found = write(reader.read(certificates[0]), reader.spell)
+            if len(found.lines) <= _LONGEST:
+                return found
+    return _outline(nodes, citations)
 
 
 def _hypotheses(reader: Reader, certificates: list[Certificate]) -> Reason:

@@ -1,14 +1,18 @@
 """The prover's terms, respelled as a person would write them. Their values stay the same."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import Final
 
+from boundcheck.logic.factoring import factor as factored
+from boundcheck.logic.polynomials import TooLarge
+from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import BINDERS, ONE, ZERO, E, Op, Term, join, make, number, with_args
 from boundcheck.report.maths.layout import places
+from boundcheck.search.prove.writing import term_of, term_of_product
 
 _MIRRORED: Final = {Op.LT: Op.GT, Op.LE: Op.GE, Op.GE: Op.LE, Op.GT: Op.LT}
-_LARGEST_DENOMINATOR: Final = 4096  # beyond it, a decimal is easier to read
 _LATE_FACTORS: Final = {
     Op.SQRT: 2,
     Op.ADD: 3,
@@ -27,9 +31,21 @@ def tidy(term: Term, fold: Fold = lambda term: None) -> Term:
     return _Tidier(fold).visit(term)
 
 
+def shortest(term: Term, scope: Scope) -> Term:
+    """Its normal form, multiplied out or factored. It has the term's value where `scope` holds."""
+    with suppress(TooLarge):
+        poly = scope.normal(term)
+        if poly.rational is not None:
+            return tidy(term_of(poly))
+        return min(
+            tidy(term_of(poly)), tidy(term_of_product(*factored(poly))), key=lambda t: t.size
+        )
+    return tidy(term)
+
+
 def _is_decimal(value: Fraction) -> bool:
-    is_round = value.denominator > _LARGEST_DENOMINATOR or value.denominator == 1000
-    return is_round and value.denominator % 5 == 0 and places(value) is not None
+    is_long = min(value.numerator, value.denominator) >= 100 or value.numerator > 10**4
+    return is_long and value.denominator % 5 == 0 and places(value) is not None
 
 
 def _factors(term: Term, above: bool = True) -> Iterator[tuple[Term, bool]]:
@@ -53,6 +69,15 @@ def _lateness(factor: Term) -> int:
     return _LATE_FACTORS.get(factor.op, 1 if factor.free else 0)
 
 
+def _arranged(factors: list[Term]) -> list[Term]:
+    """In a conventional order, with the square roots under one sign."""
+    roots = [factor.args[0] for factor in factors if factor.op is Op.SQRT]
+    if roots[1:]:
+        factors = [factor for factor in factors if factor.op is not Op.SQRT]
+        factors.append(make(Op.SQRT, _product(join(Op.MUL, roots))))
+    return sorted(factors, key=_lateness)
+
+
 def _product(term: Term) -> Term:
     """One quotient, with its sign and its number in front and any logarithm last."""
     coefficient = Fraction(1)
@@ -65,15 +90,31 @@ def _product(term: Term) -> Term:
             (top if above else bottom).append(factor)
     if not coefficient:
         return ZERO
+    difference = next((each for each in top if _is_difference(each)), None)
+    if coefficient < 0 and difference is not None:
+        top[top.index(difference)] = _sum(_product(-part) for part in difference.args)
+        coefficient = -coefficient
     size = abs(coefficient)
     numerals: tuple[int | Fraction, int]
     numerals = (size, 1) if _is_decimal(size) else (size.numerator, size.denominator)
     upper, lower = (
-        join(Op.MUL, [number(numeral)] * (numeral != 1) + sorted(side, key=_lateness))
+        join(Op.MUL, [number(numeral)] * (numeral != 1) + _arranged(side))
         for numeral, side in zip(numerals, (top, bottom), strict=True)
     )
     whole = upper if lower is ONE else upper / lower
     return -whole if coefficient < 0 else whole
+
+
+def _is_difference(term: Term) -> bool:
+    return term.op is Op.ADD and 2 * sum(arg.op is Op.NEG for arg in term.args) >= len(term.args)
+
+
+def _sum(summands: Iterable[Term]) -> Term:
+    """It begins with a minus sign only if it must."""
+    parts = list(summands)
+    if (first := next((part for part in parts if part.op is not Op.NEG), None)) is not None:
+        parts.insert(0, parts.pop(parts.index(first)))
+    return join(Op.ADD, parts)
 
 
 def _summands(term: Term) -> Iterator[Term]:
@@ -112,13 +153,9 @@ class _Tidier:
             case Term(Op.NUMBER | Op.MUL | Op.DIV | Op.NEG):
                 return _product(term)
             case Term(Op.ADD):
-                parts = list(_summands(term))
-                first = next((part for part in parts if part.op is not Op.NEG), None)
-                if first is not None:
-                    parts.insert(0, parts.pop(parts.index(first)))
-                return join(Op.ADD, parts)
+                return _sum(_summands(term))
             case Term(Op.EXP, (exponent,)):
-                return _exponential(exponent)
+                return ONE if exponent is ZERO else _exponential(exponent)
             case Term(Op.LN, (Term(Op.EXP, (inner,)),)):
                 return inner
             case Term(Op.LN, (arg,)) if arg is ONE:

@@ -1,9 +1,10 @@
 """Terms as boxes. Nothing is simplified, and brackets keep the term's own grouping."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from fractions import Fraction
+from itertools import pairwise
 from typing import Final, TypeAlias
 
 from flint import fmpz
@@ -106,11 +107,11 @@ def places(value: Fraction) -> int | None:
     return next((n for n in range(_MOST_DIGITS) if 10**n % value.denominator == 0), None)
 
 
-def _is_chain(term: Term) -> bool:
-    links = term.args
-    return all(link.op in COMPARISONS for link in links) and all(
-        first.args[1] is second.args[0] for first, second in zip(links, links[1:], strict=False)
-    )
+def is_chain(links: Sequence[Term]) -> bool:
+    """Whether each comparison begins with the last one's right side, and all point one way."""
+    relations = {link.op for link in links} - {Op.EQ}
+    one_way = relations <= {Op.LT, Op.LE} or relations <= {Op.GT, Op.GE}
+    return one_way and all(first.args[1] is second.args[0] for first, second in pairwise(links))
 
 
 def _first(box: Box) -> Box:
@@ -196,7 +197,7 @@ class _Layout:
                 return Fence("[", listed(map(self.box, args)), "]"), _Level.ATOM
             case Op.NOT:
                 return row(Atom(Role.SIGN, "¬"), self.box(args[0], _Level.FACTOR)), _Level.NOT
-            case Op.AND if _is_chain(term):
+            case Op.AND if is_chain(args):
                 rest = [row(relation(link.op), self.box(link.args[1], _Level.SUM)) for link in args]
                 return row(self.box(args[0].args[0], _Level.SUM), *rest), _Level.COMPARISON
         if op in _CONSTANTS:
@@ -223,7 +224,8 @@ class _Layout:
         zeros = len(digits) - len(leading) - shift
         if value and (zeros >= _MANY_ZEROS or shift - len(digits) >= _MANY_ZEROS - 1):
             level = _Level.FACTOR if leading == "1" else _Level.PRODUCT
-            return decimal(f"{leading}e{zeros}"), level
+            mantissa = f"{leading[0]}.{leading[1:]}".rstrip(".")
+            return decimal(f"{mantissa}e{zeros + len(leading) - 1}"), level
         if len(digits) > _MOST_DIGITS and value.denominator == value.numerator.bit_count() == 1:
             return self._laid(number(2) ** (value.numerator.bit_length() - 1))
         digits = digits.zfill(shift + 1)
