@@ -5,7 +5,8 @@ where it converges absolutely, and a finite one only where its limits are intege
 """
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from dataclasses import dataclass
+from typing import Final
 
 from boundcheck.kernel.instance import Instance, require
 from boundcheck.logic.binders import body_at, converges, for_all, in_range
@@ -13,7 +14,8 @@ from boundcheck.logic.domains import own_conditions
 from boundcheck.logic.terms import INFINITY, Op, Sort, Term, equal, join, make, substitute
 
 
-class _Range(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Range:
     """The range that some sums or products share, and the conditions under which they do."""
 
     index: Term

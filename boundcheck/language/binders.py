@@ -140,10 +140,10 @@ def shorthand(call: Call, namespace: Namespace) -> Meaning:
         raise error(span, f"`{word}` needs the name of a declared function", usage)
     if len(call.args) != (3 if word == "bounded" else 1):
         raise error(span, f"`{word}` has the wrong number of arguments", usage)
-    inner, names = namespace.inner(), []
+    names: list[Term] = []
     for parameter in function.parameters:
-        names.append(fresh(parameter.name, parameter.sort, inner.variables() | {*names}))
-    value = namespace.of_sort(call, Meaning(*[function.at(names)] * 2), formula=False)
+        names.append(fresh(parameter.name, parameter.sort, namespace.variables() | {*names}))
+    value = namespace.of_sort(call, Meaning.plain(function.at(names)), formula=False)
     ranges = [Range(name, None, None, _ALWAYS) for name in names]
     if word == "bounded":
         low, high = map(namespace.term, call.args[1:])
@@ -152,4 +152,4 @@ def shorthand(call: Call, namespace: Namespace) -> Meaning:
         )
     if len(ranges) > 1:
         raise error(span, "say in which argument", f"write `forall y: {word}(x: f(x, y))`")
-    return _monotone(word, ranges[0], value, inner)
+    return _monotone(word, ranges[0], value, namespace)

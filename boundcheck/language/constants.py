@@ -95,7 +95,18 @@ def _link(
         if constant in formula.term.free
         else None
     )
-    return replace(namespace.link(whole, part, formula), hidden=hidden)
+    link = namespace.link(whole, part, formula)
+    return replace(link, statement=_with_clauses(link.statement, clauses, namespace), hidden=hidden)
+
+
+def _with_clauses(statement: str, clauses: Clauses, namespace: Namespace) -> str:
+    """A link is reported with the regime and the other terms on which it is claimed."""
+    pieces = [f"exists constant {clauses.name.name}: {statement}" if clauses.name else statement]
+    lists = {"when": clauses.regime, "depending on": clauses.depends, "hiding": clauses.hiding}
+    pieces += [
+        f"{word} {', '.join(map(namespace.text, nodes))}" for word, nodes in lists.items() if nodes
+    ]
+    return " ".join(pieces)
 
 
 def _dependency(name: Name, namespace: Namespace) -> Term:

@@ -55,6 +55,10 @@ class Meaning(NamedTuple):
     written: Term
     consts: frozenset[str] = _NO_CONSTS
 
+    @staticmethod
+    def plain(term: Term) -> Meaning:
+        return Meaning(term, term)
+
 
 def combined(build: Callable[..., Term], *parts: Meaning) -> Meaning:
     """Build the same thing from the parts' terms and from their written forms."""
@@ -365,7 +369,7 @@ class _Elaboration:
 
         namespace = self._namespace
         if parameter.sort is Sort.DISTRIBUTION:
-            return Meaning(*[distribution(node, namespace)] * 2)
+            return Meaning.plain(distribution(node, namespace))
         (arg,) = self.each([node], depth)
         namespace.of_sort(node, arg, formula=parameter.sort is Sort.PREDICATE)
         if parameter.sort is Sort.INT:

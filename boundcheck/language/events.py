@@ -46,7 +46,8 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
         return None
     subject, condition = call.args[0], None
     if isinstance(subject, Call) and subject.function.name == "given":
-        subject, condition = subject.args[0], namespace.formula(subject.args[1])
+        condition = namespace.formula(subject.args[1])
+        subject = subject.args[0]
     is_event = word in ("Pr", "ℙ")
     value = namespace.formula(subject) if is_event else namespace.term(subject)
     if not any(OUTCOME in each.term.free for each in (value, condition) if each):

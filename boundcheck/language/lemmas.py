@@ -252,7 +252,12 @@ class _Builder:
         point: dict[Term, Term] = {}
         for name, node in line.values:
             span = self._namespace.span(node)
-            value = within_limits(substitute(given[name.name].term, point), span)
+            try:
+                value = within_limits(substitute(given[name.name].term, point), span)
+            except ValueError:
+                raise error(
+                    span, "a table cannot be used in another value", "write this one out"
+                ) from None
             if value.free:
                 message = f"`{min(term.name for term in value.free)}` has no value yet"
                 raise error(span, message, "give its value earlier on this line")
@@ -307,6 +312,8 @@ def build_statement(
         links.append(budget_link(line.probability, above, inner))
     elif line.probability:
         chance = chance_of(line.probability, ranges, inner)
+    if line.terms and not is_claim:
+        links = [replace(link, statement=f"{line.terms}: {link.statement}") for link in links]
     hints = build_hints(line.hints, inner)
     heading = line.span, line.text, line.label, line.reason
     return Statement(line.kind, tuple(links), *heading, hints, chance)

@@ -64,6 +64,7 @@ class StatementLine(NamedTuple):
     probability: Node | None = None
     each: tuple[Bound, ...] = ()
     clauses: Clauses = Clauses()
+    terms: str = ""  # the text of its probability and its range
 
 
 class UseLine(NamedTuple):
@@ -306,6 +307,7 @@ class _LineParser:
         start = cursor.next
         probability = self._probability()
         each = self._each() if kind in (Kind.CITE, Kind.UNCHECKED) else ()
+        terms = cursor.text(start.start, cursor.last.end) if probability or each else ""
         if probability and kind is Kind.ASSUME:
             hint = 'write `cite "source" with probability 1 - δ: formula`'
             raise error(cursor.span(start), "an assumption has no probability", hint)
@@ -344,6 +346,7 @@ class _LineParser:
             probability,
             each,
             clauses,
+            terms,
         )
 
     def _hint(self) -> HintClause:

@@ -28,7 +28,7 @@ def value_for(target: Variable, node: Node, namespace: Namespace) -> Meaning:
     if target.term.sort is Sort.DISTRIBUTION:
         if isinstance(node, Table):
             return _table(node, namespace, truths=False)
-        return Meaning(*[distribution(node, namespace)] * 2)
+        return Meaning.plain(distribution(node, namespace))
     inner, names, body = _parameters(target, node, namespace)
     is_formula = target.term.sort is Sort.PREDICATE
     if isinstance(body, Table) and target.random:
@@ -49,7 +49,7 @@ def _parameters(
     inner, wanted = namespace.inner(), target.parameters
     if isinstance(node, Binder) and node.word == "->":
         names, body = [bound.name for bound in node.bounds], node.body
-    elif isinstance(node, Name) and getattr(namespace.names.get(node.name), "parameters", ()):
+    elif isinstance(node, Name) and getattr(namespace.names.get(node.name), "parameters", None):
         taken = namespace.variables() | {variable(name) for name in namespace.names}
         names = []
         for parameter in wanted:
@@ -75,7 +75,7 @@ def _table(node: Table, namespace: Namespace, *, truths: bool) -> Meaning:
     def truth(entry: Node) -> Meaning:
         if not isinstance(entry, Name) or entry.name not in ("true", "false"):
             raise error(namespace.span(entry), "expected `true` or `false`")
-        return Meaning(*[TRUE if entry.name == "true" else FALSE] * 2)
+        return Meaning.plain(TRUE if entry.name == "true" else FALSE)
 
     entries = map(truth if truths else namespace.term, node.entries)
     return combined(lambda *entries: make(Op.TABLE, *entries), *entries)

@@ -65,6 +65,7 @@ def test_two_spellings_mean_the_same(one, other):
         ("show Pr(t > 0) > 0", "nothing here is random"),
         ("show X <= 1 implies E[X] <= 1", "surely"),
         ("show exists c: X <= c", "surely"),
+        ("example Pr = [1], X = [1], t = E[X]", "a table cannot"),
         ("assume t = O(n)", "cannot be hidden"),
         ("show t <= 1 - O(n)", "cannot be hidden"),
         ("show t = 1 + O(n)", "ambiguous"),

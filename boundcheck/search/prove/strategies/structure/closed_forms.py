@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from importlib import import_module
 from typing import Any, Final
 
 from boundcheck.logic.binders import is_scalar
@@ -91,9 +92,8 @@ def _gosper(term: Term, index: Term) -> Term | None:
     symbols: dict[Term, Any] = {}
     try:
         _require_hypergeometric(term, index)
-        import sympy
-        from sympy.concrete.gosper import gosper_term
-
+        sympy = import_module("sympy")
+        gosper_term = import_module("sympy.concrete.gosper").gosper_term
         symbols[index] = k = sympy.Symbol("k", integer=True)
         expression = _to_sympy(term, index, symbols)
         multiplier = gosper_term(expression, k)
@@ -118,15 +118,14 @@ def _require_hypergeometric(term: Term, index: Term) -> None:
 
 
 def _to_sympy(term: Term, index: Term, symbols: dict[Term, Any]) -> Any:
-    import sympy
-
+    sympy = import_module("sympy")
     if term.op is Op.NUMBER:
         return sympy.Rational(term.value.numerator, term.value.denominator)
     if term is index or (
         index not in term.free and term.op not in (Op.ADD, Op.NEG, Op.MUL, Op.DIV)
     ):
         return symbols.setdefault(term, sympy.Symbol(f"c{len(symbols)}"))
-    builders = {
+    builders: dict[Op, Any] = {
         Op.ADD: sympy.Add,
         Op.NEG: lambda x: -x,
         Op.MUL: sympy.Mul,

@@ -22,7 +22,7 @@ from boundcheck.logic.terms import (
     make,
     number,
 )
-from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.strategies.structure.closed_forms import by_varying_part
 from boundcheck.search.prove.strategies.structure.notebook import (
     SUMS_IN_FACTS,
@@ -80,7 +80,8 @@ def _pointwise(book: Notebook) -> list[Term]:
 class _Diagram:
     def __init__(self, book: Notebook, distribution: Term, events: Sequence[Term]) -> None:
         self._book, self._distribution, self._events = book, distribution, events
-        self._outer = book.context
+        self._outer, scope = book.context, book.scope
+        self._bare = Context(lambda: scope.without(scope.facts))
         sides = product(*((event, negate(event)) for event in events))
         self._cells = {join(Op.AND, cell): book.scope.assume(*cell) for cell in sides}
         self._pieces: dict[Term, tuple[Term, Term]] = {}  # each one's cell, and what it averages
@@ -154,8 +155,12 @@ class _Diagram:
         if not book.is_new(rule, *args):
             return False
         (condition,) = RULES[rule](OUTCOME, *args).conditions
-        proof = for_arbitrary(termwise_context(self._outer), condition, lambda t: _split(t, cases))
-        later = tuple(fact for fact in book.scope.facts if fact not in self._outer.scope.facts)
+        # Identities and signs of plain probabilities need no facts, and are quicker without.
+        is_plain = all(name.sort in (Sort.PREDICATE, Sort.DISTRIBUTION) for name in condition.free)
+        is_universal = rule == "means_equal" or (len(args) == 3 and args[1] is _MINUS_ONE)
+        context = self._bare if is_plain and is_universal else self._outer
+        proof = for_arbitrary(termwise_context(context), condition, lambda t: _split(t, cases))
+        later = tuple(fact for fact in book.scope.facts if fact not in context.scope.facts)
         plan = by_rule(rule, OUTCOME, *args, given=(Without(condition, later, proof),))
         return (yield from book.establish(plan, _STEPS_A_CELL * (1 + len(cases))))
 
