@@ -72,7 +72,7 @@ STRATEGIES: Final = (
     Strategy(2.0, "sampling", connectives.screen_closely),
     Strategy(2.0, "integer reasoning", splits.integers, _or_false),
     Strategy(2.2, "splitting at tight points", splits.at_tight_points),
-    Strategy(2.5, "changes of variable", variables.change_variables, due=120),
+    Strategy(2.5, "changes of variable", variables.change_variables, due=180),
     Strategy(2.8, "comparing terms", guessing.guessed, due=60),
     Strategy(3.0, "cases", piecewise.split_last),
     Strategy(3.0, "subdivision", boxes.subdivide),

@@ -3,8 +3,10 @@
 from itertools import combinations
 from typing import Final
 
+from boundcheck.kernel.proofs import Combination, Evident, Part, Suppose
+from boundcheck.logic.formulas import negate
 from boundcheck.logic.polynomials import ZERO, Atom, Poly, single
-from boundcheck.logic.terms import FALSE, Op, join
+from boundcheck.logic.terms import FALSE, ONE, Op, join, number
 from boundcheck.search.prove.algebra import EXTREMES, has_symbolic_powers, sides, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import brackets, restate
@@ -57,18 +59,23 @@ def split(task: Task) -> Moves:
     """Offer one case distinction. Others follow in its branches, and their order hardly matters."""
     context, scope = task.context, task.context.scope
     choices = [c for c in context.choices if not task.names.isdisjoint(c[0].claim.free)]
-    choices.sort(key=lambda choice: choice[0].claim.free.isdisjoint(task.claim.free))
+    focus = task.claim.free or next(reversed(scope.facts), task.claim).free
+    choices.sort(key=lambda choice: -len(choice[0].claim.free & focus))
     in_claim = _kinks(task.polys)
     if task.is_inequality and any(brackets(scope, task.poly, False)):
         # `open_claim` deals with the outermost one, once the others are gone.
         in_claim = in_claim[:-1]
     in_facts = _kinks([f.poly for f in task.relevant if not any(brackets(scope, f.poly, False))])
+    # Among products of powers, a contradiction comes from logarithms once every case is open.
+    forced = task.claim is FALSE and has_symbolic_powers(fact.poly for fact in task.relevant)
     if in_claim:
         yield from _split_atom(task, in_claim[0], 0)
     elif choices:
-        yield Move(task.cases(choices[0][0], spent=[choices[0][1]]), 0, gain=1.5)
+        yield Move(task.cases(choices[0][0], spent=[choices[0][1]]), 0, forced=forced, gain=1.5)
     elif in_facts:
-        yield from _split_atom(task, in_facts[0], 0)
+        yield from (
+            move and move._replace(forced=forced) for move in _split_atom(task, in_facts[0], 0)
+        )
 
 
 def split_last(task: Task) -> Moves:
@@ -89,6 +96,8 @@ def largest_term(task: Task) -> Moves:
         fits = usable and len(losses.terms) == 1 and 2 <= count <= 4 and not gains.constant
         if fits and all(scope.range(piece).nonnegative for piece in pieces):
             options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
-            plan = task.cases(context.task(join(Op.OR, options)), spent=[gains])
-            yield Move(plan, 0.5, gain=3 if task.claim is FALSE else 1)
+            parts = [Part(ONE, (Evident(negate(option)),)) for option in options]
+            absurd = Combination(FALSE, ONE, (Part(number(count), (fact.proof,)), *parts))
+            plan = task.cases(Suppose(join(Op.OR, options), absurd), spent=[gains])
+            yield Move(plan, 0.5, forced=task.claim is FALSE, gain=1)
             return

@@ -22,7 +22,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import by_rule, restate
-from boundcheck.search.prove.relevance import difficulty
+from boundcheck.search.prove.relevance import complexity, difficulty
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
@@ -124,14 +124,17 @@ def change_variables(task: Task) -> Moves:
         return
     name = task.context.new_variable("u", task.claim)
     terms = [term_of(p) for p in [poly, *(f.poly for f in task.relevant if len(f.poly.free) > 1)]]
-    for value in islice(dict.fromkeys(_candidates(task)), 24):
+    for value in islice(dict.fromkeys(_candidates(task)), 16):
         trial = scope.assume(*_signed_like(scope, name, value))
         options = []
         for base in variable_atoms(value):
             solved = solve(trial, value - variable_atom(name).poly, base)
             if solved is not None and base.free.isdisjoint(solved.free):
                 change = {term_of_atom(base): term_of(solved)}
-                moved = [cleared(trial.normal(substitute(term, change)))[1] for term in terms]
+                moved = [cleared(trial.normal(substitute(terms[0], change)))[1]]
+                if complexity(moved[0]) > complexity(poly) - 0.5:
+                    continue
+                moved += [cleared(trial.normal(substitute(t, change)))[1] for t in terms[1:]]
                 options.append((difficulty(moved[:1], moved[1:]), len(options), base))
         size, _, old = min(options, default=(task.difficulty, 0, None))
         gain = task.difficulty - size
