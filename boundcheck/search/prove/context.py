@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
 
 from boundcheck.kernel.check import suppositions
 from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, Suppose
@@ -21,12 +20,10 @@ from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Te
 from boundcheck.search.prove import facts
 from boundcheck.search.prove.algebra import varying_atoms
 from boundcheck.search.prove.facts import Fact
+from boundcheck.search.prove.floats import Approx, Points
 from boundcheck.search.prove.relevance import Relevance, difficulty
+from boundcheck.search.prove.samples import Sampler
 from boundcheck.search.prove.writing import at_least_zero, term_of
-
-if TYPE_CHECKING:
-    from boundcheck.search.prove.floats import Approx, Points
-    from boundcheck.search.prove.samples import Sampler
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +178,8 @@ class Context:
         derived: Iterable[Term] = (),
         seed: int = 0,
     ) -> None:
-        self._assumed, self._seed = assumed, parent._seed if parent else seed
+        self._assumed = assumed
+        self._seed: int = parent._seed if parent else seed
         # Facts that follow from the others. They help, but add nothing to a task's difficulty.
         parts = (part for fact in (assumed if implied else derived) for part in conjuncts(fact))
         self._derived: frozenset[Term] = frozenset(parts).union(parent._derived if parent else ())
@@ -193,7 +191,7 @@ class Context:
         self._built_in: dict[Atom, list[Fact]] = {}
         # What has been split on or otherwise used up, and should not be again.
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
-        self.propagated = implied and parent is not None and parent.propagated
+        self.propagated: bool = implied and parent is not None and parent.propagated
         # What claims were multiplied by to clear them of fractions.
         self.denominators: dict[Poly, Mapping[Atom, Exponent]] = (
             parent.denominators if parent else {}
@@ -379,8 +377,6 @@ class Context:
 
     @cached_property
     def sampler(self) -> Sampler:
-        from boundcheck.search.prove.samples import Sampler
-
         if self._implied and self.parent is not None:
             return self.parent.sampler
         start = self.parent

@@ -18,7 +18,7 @@ _LARGE: Final = 120  # columns, above which presolving pays
 
 @cache
 def _solver() -> Any:
-    solver: Any = highspy.Highs()
+    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     options = {
         "output_flag": False,
         "threads": 1,
@@ -39,7 +39,9 @@ def cancel(
     if not any(counted[index] for index in live):
         return None
     rows: dict[Monomial, int] = {}
-    starts, indices, entries = [], [], []
+    starts: list[int] = []
+    indices: list[int] = []
+    entries: list[float] = []
     for index in live:
         starts.append(len(entries))
         for part, c in polys[index].terms.items():

@@ -78,7 +78,8 @@ class Scaler:
         debts = [(_code(part), up) for part, up in terms if not self._absorbed(part, up)]
         self._debts[fact, 1], self._debts[fact, -1] = debts, [(code, not up) for code, up in debts]
         for part, up in terms if len(terms) > 1 else ():
-            for base in [base for base in part.powers if base.free] or [None]:
+            varying: list[Atom | None] = [base for base in part.powers if base.free]
+            for base in varying or [None]:
                 self._offers.setdefault((base, up), []).append((fact, _bare(part)))
 
     def _pose(self, poly: Poly, cost: float) -> None:
@@ -189,7 +190,7 @@ def _squares(
         return
     ratios = {fmpq(1), fmpq(2), fmpq(1, 2)}
     for column in pool.columns[: len(pool.facts) + 1]:
-        a, b, c = (abs(column.poly.terms.get(part, 0)) for part in (first, middle, second))
+        a, b, c = (abs(column.poly.terms.get(part, fmpq(0))) for part in (first, middle, second))
         ratios |= {2 * a / b} if a and b else set()
         ratios |= {b / (2 * c)} if b and c else set()
     signs = [1] if pool.scope.ranges.of_monomial(middle).nonnegative else [1, -1]

@@ -27,7 +27,7 @@ def _pools() -> tuple[Array, Array, Array, Array]:
     kind, u = random.random(_POOL), random.random(_POOL)
     near = 10 ** (-4.5 * u)
     limits = [kind < bound for bound in (0.09, 0.18, 0.36, 0.5, 0.57)]
-    fractions = np.select(limits, [0, 1, near, 1 - near, near**6], u)
+    fractions = np.select(limits, [0, 1, near, 1 - near, near**12], u)
     limits = [kind < bound for bound in (0.12, 0.58, 0.91)]
     distances = np.select(limits, [0, 10 ** (2 * u - 1), 10 ** (7 * u - 3.5)], 10 ** (27 * u))
     steps = random.normal(size=_POOL) * 10 ** (-3 * random.random(_POOL) ** 2 + 0.3)
@@ -165,9 +165,9 @@ class Sampler:
             column, step = points.columns[base], self._random(3, points.count)
             choice = self._random(2, points.count)
             moved = np.where(choice < share * 0.75, column * np.exp(step), column + step)
-            moved = np.where(choice < share * 0.15, column * np.exp(10 * step), moved)
-            moved = np.where((choice < share) & (abs(moved) < 1e40), moved, column)
-            moved = np.where(abs(moved) < 1e-40, column, moved)
+            moved = np.where(choice < share * 0.25, column * np.exp(30 * step), moved)
+            moved = np.where((choice < share) & (abs(moved) < 1e85), moved, column)
+            moved = np.where(abs(moved) < 1e-85, column, moved)
             points = points.with_column(base, np.rint(moved) if base.sort is Sort.INT else moved)
         for base in self._atoms:
             points = self._redraw(points, base, self._random(2, points.count) < 0.3 * share)
@@ -225,7 +225,7 @@ class Sampler:
         count = len(low)
         part, distance, coin = (self._random(pool, count) for pool in range(3))
         if low_open or high_open:
-            least = np.where(low == 0, 1e-20, 1e-7) * low_open
+            least = np.where(low == 0, 1e-60, 1e-7) * low_open
             part = np.clip(part, least, 1 - 1e-7 * high_open)
             distance = np.maximum(distance, 1e-5)
         has_low, has_high = np.isfinite(low), np.isfinite(high)

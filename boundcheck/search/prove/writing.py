@@ -56,7 +56,7 @@ class Writer:
 
     def product(self, coefficient: fmpq, powers: Mapping[Atom, Exponent]) -> Term:
         above = [] if coefficient == 1 else [number(fraction(coefficient))]
-        below = []
+        below: list[Term] = []
         exponents: dict[Atom | None, list[Poly]] = {}
         for base, power in powers.items():
             if base.op is Op.EXP:

@@ -12,7 +12,7 @@ from boundcheck.logic.scope import within
 from boundcheck.logic.terms import Op
 from boundcheck.search.prove.algebra import gather
 from boundcheck.search.prove.context import Task
-from boundcheck.search.prove.facts import Fact, restate
+from boundcheck.search.prove.facts import Fact, evident_fact, restate
 from boundcheck.search.prove.pool import Pool, column_of
 from boundcheck.search.prove.products import Scaler, add_squares
 from boundcheck.search.prove.strategies.tangents import comparisons, elementary_facts
@@ -61,6 +61,13 @@ def in_logarithms(task: Task) -> Moves:
     bounds = [fact for base in parameters for fact in context.range_facts(base.poly)]
     names = frozenset(parameters)
     bounds += [f for f in task.relevant if len(f.poly.free) > 1 and names.issuperset(f.poly.atoms)]
+    scaled_logs = (
+        part for part in task.poly.terms if any(b.op is Op.LN and b.free for b in part.powers)
+    )
+    constants = dict.fromkeys(
+        base.poly for part in scaled_logs for base in part.powers if not base.free
+    )
+    bounds += [evident_fact(c, True) for c in constants if context.scope.range(c).positive]
     if not atoms or len(bounds) > _MAX_BOUNDS:
         return
     pool.columns += [

@@ -14,9 +14,10 @@ from boundcheck.kernel.proofs import (
     Suppose,
     Without,
 )
-from boundcheck.logic.evaluation import Undecided, Undefined, holds
+from boundcheck.logic.evaluation import Undefined, holds
 from boundcheck.logic.factoring import factor
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
+from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import (
     COMPARISONS,
     FALSE,
@@ -29,8 +30,9 @@ from boundcheck.logic.terms import (
     number,
     substitute,
 )
-from boundcheck.search.prove.algebra import has_symbolic_powers, isolate, variable_atoms
+from boundcheck.search.prove.algebra import EXTREMES, has_symbolic_powers, isolate, variable_atoms
 from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.samples import truth
 from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
 from boundcheck.search.prove.writing import term_of
 
@@ -78,12 +80,19 @@ def _conjunction(task: Task) -> Moves:
         yield Move(Conjunction(task.claim, tuple(map(context.task, parts))), forced=True)
     else:
         # Sign conditions among the earlier conjuncts help to normalise later ones.
+        usual = disjuncts(first)[0] if first.op is Op.OR else None
+        if usual is not None and usual.op is Op.GT and _seems_to_hold(context.task(usual)):
+            # A power's base is usually positive, and knowing that is worth more than its domain.
+            yield Move(context.have([usual], task.claim), -3, lasting=True)
         yield Move(context.have([first], task.claim), forced=True)
 
 
-def _disjunction(task: Task) -> Moves:
-    from boundcheck.search.prove.samples import truth
+def _seems_to_hold(task: Task) -> bool:
+    values = task.context.values(task.poly)
+    return values.nonnegative and not values.vanishes
 
+
+def _disjunction(task: Task) -> Moves:
     context, options = task.context, disjuncts(task.claim)
     if task.claim.op is Op.IMPLIES or len(options) > _MAX_ALTERNATIVES:
         yield Move(task.suppose(options[-1]), forced=True)
@@ -189,9 +198,11 @@ def contrapose(task: Task) -> Moves:
         if rest.sampler.points.count:
             opposite = Without(negate(fact), (fact,), rest.task(negate(fact)))
             plan = Absurd(FALSE, opposite)
-            yield Move(
-                plan if refuting else Suppose(task.claim, plan), 0.5 * found + (not refuting)
-            )
+            cost = 0.5 * found
+            if not refuting:
+                # The problem is no smaller for being turned round, whatever it looks like.
+                cost += 1 + 1.5 * max(0, task.difficulty - rest.task(negate(fact)).difficulty)
+            yield Move(plan if refuting else Suppose(task.claim, plan), cost)
             found += 1
         else:
             yield None
@@ -200,4 +211,6 @@ def contrapose(task: Task) -> Moves:
 def _is_implicit(task: Task, fact: Term) -> bool:
     """Whether the fact has a variable that it cannot be solved for."""
     poly = task.context.scope.difference(fact)
+    if any(base.op in EXTREMES for base in poly.atoms):
+        return False
     return fact.op is not Op.NE and any(not isolate(poly, base) for base in variable_atoms(poly))

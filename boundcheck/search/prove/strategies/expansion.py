@@ -1,6 +1,7 @@
 """Removing an atom from a polynomial: expanding about its bounds, or completing a square."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from math import comb
 from typing import Final, NamedTuple
 
@@ -12,6 +13,7 @@ from boundcheck.logic.terms import ONE, Op
 from boundcheck.search.prove.algebra import by_power, common_step, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import Fact, by_rule, restate
+from boundcheck.search.prove.floats import Approx
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import at_least_zero, term_of
 
@@ -31,7 +33,9 @@ def _univariate_views(poly: Poly) -> Iterator[Univariate]:
         powers = by_power(poly, base)
         if base.free and min(powers) >= 0:
             step = common_step(powers)
-            for size in dict.fromkeys([step, min(step, 1)] if step.denominator == 1 else [step]):
+            for size in dict.fromkeys(
+                [step, Fraction(1, step.denominator)] if step > 1 else [step]
+            ):
                 if (degree := int(max(powers) / size)) <= _MAX_DEGREE:
                     coefficients = [powers.get(size * k, ZERO) for k in range(degree + 1)]
                     yield Univariate(base, power_product({base: size}), coefficients)
@@ -46,6 +50,10 @@ class Bound(NamedTuple):
     side: int
 
 
+def _height(poly: Poly) -> int:
+    return max(c.q.bit_length() for c in poly.terms.values())
+
+
 def _bounds(task: Task, view: Univariate) -> list[Bound]:
     context, found = task.context, {}
     power = view.unit.lead.powers.get(view.base)
@@ -56,7 +64,8 @@ def _bounds(task: Task, view: Univariate) -> list[Bound]:
                 slope = powers[power]
                 if side := context.sign(slope):
                     found[fact.poly] = Bound(fact, slope, powers.get(0, ZERO), side)
-    return list(found.values())
+    # Of two bounds that are nearly the same, the first is kept: let it be the exact or strict one.
+    return sorted(found.values(), key=lambda b: (_height(b.fact.poly) > 16, not b.fact.strict))
 
 
 def _shifted(coefficients: list[Poly], value: Poly, side: int) -> list[Poly]:
@@ -83,14 +92,23 @@ def _assemble(coefficients: list[Poly], unit: Poly) -> Poly:
     return total(coefficient * unit**k for k, coefficient in enumerate(coefficients))
 
 
+def _are_close(first: Approx, second: Approx) -> bool:
+    """Whether two bounds are the same but for rounding, as ln 2 and 0.693147 are."""
+    return bool((abs(first.value - second.value) <= 1e-5 * abs(first.value)).all())
+
+
 def about_bounds(task: Task) -> Moves:
     """p = p(b) + (w - b) * q, where w >= b is known: show p(b) >= 0 and q >= 0."""
     context = task.context
     for view in _univariate_views(task.poly):
         values = [context.values(coefficient) for coefficient in view.coefficients]
         unit, holding = context.values(view.unit), []
+        met: list[tuple[int, Approx]] = []
         for bound in _bounds(task, view):
             edge = -context.values(bound.rest) / context.values(bound.slope)
+            if any(bound.side == side and _are_close(edge, other) for side, other in met):
+                continue
+            met.append((bound.side, edge))
             at_edge, quotient = values[-1], None
             for value in reversed(values[:-1]):
                 quotient = at_edge if quotient is None else quotient * unit + at_edge

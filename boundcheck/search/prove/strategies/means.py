@@ -35,6 +35,8 @@ def of_two_terms(task: Task) -> Moves:
             if not (context.values(p - r).nonnegative and context.values(r - q).nonnegative):
                 continue
             gaps = [poly for poly in (p - r, r - q, p - q, a, b) if not scope.range(poly).positive]
+            if not (p - r and r - q):
+                continue
             if gaps:
                 yield Move(task.given_positive(gaps[0]), 1)
                 continue

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final, NamedTuple
+
+import numpy as np
 
 from boundcheck.kernel.proofs import Combination, Part
 from boundcheck.logic.calculus import NotDifferentiable
@@ -20,11 +22,9 @@ from boundcheck.search.prove.algebra import (
     solve,
 )
 from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.floats import Approx, Moved, Points, exact
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import Writer, term_of, term_of_atom
-
-if TYPE_CHECKING:
-    from boundcheck.search.prove.floats import Approx, Points
 
 _PATH: Final = (0.0, 0.002, 0.05, 0.25, 0.5, 0.75, 0.98, 1.0)
 _MAX_TERMS: Final = 120
@@ -79,10 +79,6 @@ def divisors(task: Task, base: Atom) -> list[tuple[Poly, float]]:
 
 
 def _path(task: Task, base: Atom, start: Approx, end: Approx) -> Points:
-    import numpy as np
-
-    from boundcheck.search.prove.floats import Approx, Moved
-
     share = np.array(_PATH)[:, None]
     values = start.value * (1 - share) + end.value * share
     return Moved(
@@ -164,10 +160,6 @@ def _monotone_moves(task: Task, base: Atom, edge: Edge, path: Points) -> Moves:
 
 def _concave_moves(task: Task, base: Atom, lower: Edge, upper: Edge) -> Moves:
     """A concave function that is not negative at both ends is not negative between them."""
-    import numpy as np
-
-    from boundcheck.search.prove.floats import exact
-
     context = task.context
     path = _path(task, base, context.values(lower.value), context.values(upper.value))
     for divisor, cost, values in _quotients(task, base, path):

@@ -26,6 +26,7 @@ from boundcheck.search.prove.algebra import (
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import restate
+from boundcheck.search.prove.floats import Moved, to_float
 from boundcheck.search.prove.strategies.monotone import divisors
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import at_least_zero, term_of, term_of_atom
@@ -71,7 +72,7 @@ def tightest_point(task: Task) -> dict[Term, Term] | None:
     """Simple values for the claim's variables, at or near which it is tightest."""
     context, names = task.context, variable_atoms(task.poly)
     terms, claim = [term_of_atom(base) for base in names], term_of(task.poly)
-    for value in map(number, (1, Fraction(1, 3), Fraction(1, 2), 2)):
+    for value in (number(Fraction(text)) for text in ("1", "1/3", "1/2", "2")):
         point = dict.fromkeys(terms, value)
         if context.scope.evident(equal(substitute(claim, point), 0)):
             return point
@@ -86,8 +87,6 @@ def at_tight_points(task: Task) -> Moves:
     """Split where the claim seems to be least, so that each side can move towards that place."""
     if len(task.poly.terms) > _MAX_TERMS:
         return
-    from boundcheck.search.prove.floats import Moved
-
     context, poly = task.context, task.poly
     for base in (base for base in movable_atoms(poly) if base.op is Op.VARIABLE):
         turning = list(_turning_points(task, base))
@@ -129,8 +128,6 @@ def at_numbers(task: Task) -> Moves:
 
 
 def _cut_points(task: Task, base: Atom) -> list[fmpq]:
-    from boundcheck.search.prove.floats import to_float
-
     known = task.context.scope.range(base.poly)
     low, high = known.low, known.high
     if low is None or high is None:

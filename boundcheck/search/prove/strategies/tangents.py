@@ -7,6 +7,7 @@ from itertools import combinations
 from math import log
 from typing import Final, NamedTuple
 
+import numpy as np
 from flint import fmpq
 
 from boundcheck.kernel.proofs import Combination, Part, Proof
@@ -26,6 +27,7 @@ from boundcheck.logic.terms import ONE, Op
 from boundcheck.search.prove.algebra import by_power, gather, simplest_near, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.facts import Fact, by_rule, tangent
+from boundcheck.search.prove.floats import exact, to_float
 from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of
 
@@ -114,11 +116,10 @@ def _for_logarithms(task: Task) -> Iterator[_Candidate]:
                 if power.height_bits() < 5:
                     together[group(other.args[0])] = fraction(power)
                     ratios.append({group(other.args[0]): fraction(power)})
-        for powers in [*([together] if len(together) > 1 else []), *ratios[::-1]]:
-            yield _Candidate(weight, power_product({**powers, base: sign}), False, [fmpq(1)], 1)
+        for others in [*([together] if len(together) > 1 else []), *ratios[::-1]]:
+            yield _Candidate(weight, power_product({**others, base: sign}), False, [fmpq(1)], 1)
         for part, c in poly.terms.items():
-            power = part.powers.get(base, 0) * sign
-            if c < 0 or power <= 0 or logarithm in part.powers:
+            if c < 0 or part.powers.get(base, 0) * sign <= 0 or logarithm in part.powers:
                 continue
             for below, b in weight.terms.items():
                 whole = single(part)
@@ -169,10 +170,6 @@ def tangents(task: Task) -> Moves:
 
 def _best_scale(task: Task, candidate: _Candidate) -> fmpq | None:
     """The constant in u that leaves the most room, if any leaves enough."""
-    import numpy as np
-
-    from boundcheck.search.prove.floats import exact, to_float
-
     context = task.context
     goal, weight, u = (context.values(p) for p in (task.poly, candidate.weight, candidate.u))
     if not goal.value.size:
@@ -187,10 +184,10 @@ def _best_scale(task: Task, candidate: _Candidate) -> fmpq | None:
     c = exact(np.array([to_float(scale) for scale in scales])[:, None])
     gap = c * u - exact(1.0) - exact(np.log(c.value)) - ln_u
     left = goal - (weight * gap / c if candidate.cancels_u else weight * gap)
-    works = ~left.below_zero.any(axis=1)
+    works = ~np.asarray(left.below_zero.any(axis=1))
     if not works.any():
         return None
     if (preferred := np.flatnonzero(works[: len(candidate.natural)])).size:
-        return scales[preferred[0]]
+        return scales[int(preferred[0])]
     room = np.where(works, np.nan_to_num(left.value / goal.value, nan=1).min(axis=1), -np.inf)
     return scales[int(np.argmax(room))]

@@ -71,10 +71,14 @@ def _replace(
     return Substitute(task.claim, equation, then(inner))
 
 
+def _is_plain(base: Atom) -> bool:
+    return base.op is Op.VARIABLE or (base.op is Op.EXP and len(base.free) > 1)
+
+
 def _ratio(scope: Scope, top: Monomial, bottom: Monomial) -> Poly | None:
-    powers = {base: power for base, power in top.powers.items() if base.op is Op.VARIABLE}
+    powers = {base: power for base, power in top.powers.items() if _is_plain(base)}
     for base, power in bottom.powers.items():
-        if base.op is Op.VARIABLE:
+        if _is_plain(base):
             powers[base] = powers.get(base, 0) - power
     powers = {base: power for base, power in powers.items() if power}
     if len(powers) < 2 or sum(not scope.range(base.poly).positive for base in powers) > 1:
@@ -126,7 +130,7 @@ def change_variables(task: Task) -> Moves:
     terms = [term_of(p) for p in [poly, *(f.poly for f in task.relevant if len(f.poly.free) > 1)]]
     for value in islice(dict.fromkeys(_candidates(task)), 16):
         trial = scope.assume(*_signed_like(scope, name, value))
-        options = []
+        options: list[tuple[float, int, Atom]] = []
         for base in variable_atoms(value):
             solved = solve(trial, value - variable_atom(name).poly, base)
             if solved is not None and base.free.isdisjoint(solved.free):
