@@ -21,6 +21,8 @@ COMMANDS: Final = {
     "prove": "Prove or refute one claim.",
     "read": "Show how a formula is read.",
     "report": "Write a derivation report: HTML, PDF, LaTeX or Markdown.",
+    "export": "Write evidence as certificates, SMT-LIB or Coq.",
+    "replay": "Confirm exported certificates with no search.",
     "tighten": "Find the best value of a constant.",
     "diff": "Show what changed between two results.",
     "benchmark": "Measure boundcheck on problems with known verdicts.",

@@ -15,6 +15,7 @@ _BADGE_WIDTH: Final = 11
 # In the order in which they are totalled.
 _COLOURS: Final = {
     "disputed": "red",
+    "rejected": "red",
     "vacuous": "red",
     "refuted": "red",
     "not false": "red",

@@ -1,0 +1,1 @@
+"""Evidence that others can check with no search: certificates, SMT-LIB queries and Coq."""

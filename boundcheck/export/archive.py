@@ -1,0 +1,70 @@
+"""The file of certificates: the sources as they were read, and each step with its evidence."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Final
+
+from boundcheck.export.evidence import Writer
+from boundcheck.export.replay import ARCHIVE, FORMAT, read_sources
+from boundcheck.language.diagnostics import Span, error
+from boundcheck.language.document import Document
+from boundcheck.language.source import read_source
+from boundcheck.run.results import LemmaResult, Results
+
+_SPREAD: Final = frozenset({"sources", "lemmas", "steps", "goals", "text"})
+
+
+def archive(results: Results, documents: Sequence[Document], only: Iterable[str]) -> dict[str, str]:
+    """The files of an export, by name."""
+    files = [file for document in documents for file in (document.path, *document.files)]
+    paths = {file: Path(os.path.abspath(file)) for file in files}  # noqa: PTH100 (keeps links)
+    root = os.path.commonpath([path.parent for path in paths.values()])
+    names = {file: path.relative_to(root).as_posix() for file, path in paths.items()}
+    asked = {names[document.path] for document in documents}
+    data = {
+        "format": FORMAT,
+        "boundcheck": version("boundcheck"),
+        "set": dict(results.overrides),
+        "only": list(only),
+        "sources": [
+            {"file": name, "checked": name in asked, "text": read_source(file).text.split("\n")}
+            for name, file in {names[file]: Path(file) for file in files}.items()
+        ],
+        "lemmas": [_lemma(result, names) for result in results.checked],
+    }
+    try:
+        read_sources(data)
+    except ValueError as fault:
+        message = f"the sources cannot be read once they are moved: {fault}"
+        raise error(Span(files[0]), message, "import files by relative paths") from None
+    return {ARCHIVE: _laid_out(data) + "\n"}
+
+
+def _lemma(result: LemmaResult, names: Mapping[str, str]) -> dict[str, Any]:
+    writer = Writer()
+    steps = [
+        {
+            "line": step.line,
+            "kind": step.kind,
+            "statement": step.statement,
+            "verdict": step.verdict.value,
+            "goals": [writer.write(goal.evidence) for goal in step.goals],
+        }
+        for step in result.steps
+    ]
+    file = names[result.lemma.span.file]
+    return {"name": result.name, "file": file, "steps": steps, "terms": writer.table.rows}
+
+
+def _laid_out(value: Any, indent: str = "", spread: bool = True) -> str:
+    """JSON with a line for each statement and each line of a source, but not for each number."""
+    inner = indent + " "
+    if spread and value and isinstance(value, list):
+        return "[" + ",".join(f"\n{inner}{_laid_out(v, inner)}" for v in value) + f"\n{indent}]"
+    if spread and isinstance(value, dict):
+        rows = (f'\n{inner}"{k}": {_laid_out(v, inner, k in _SPREAD)}' for k, v in value.items())
+        return "{" + ",".join(rows) + f"\n{indent}}}"
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
