@@ -114,7 +114,7 @@ class Exposition:
         if (found := slack_plot(step)) is not None:
             fixed = (", with ", *evidence.assignments(found.point)) if found.point else ()
             remark = {
-                Verdict.PROVED: "The step is tight here.",
+                Verdict.PROVED: "The step is tight, or nearly so, at the dashed line.",
                 Verdict.REFUTED: "The step fails below the dashed line, and the dot is the witness.",
             }.get(step.verdict, "The dot is the tightest point found.")
             caption = "The slack as ", inline(found.name), " varies", *fixed, f". {remark}"

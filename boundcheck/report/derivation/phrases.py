@@ -35,19 +35,21 @@ LOGIC: Final = {
     "antisymmetry": "comparing both ways",
     "instance": "taking an instance",
     "integer_instance": "taking an instance",
+    "instances": "taking an instance",
     "detach": "",
     "equal_arguments": "substituting",
 }
 
 _ROUTINE: Final = {
-    "square": "as it is a square",
     "floor_bounds": "by the definition of the floor",
     "ceil_bounds": "by the definition of the ceiling",
     "integer_power": "as a natural power of an integer is an integer",
     "empty_range": "as the range is empty",
     "single_term": "as the range has one index",
+    **dict.fromkeys(["means_at_most", "means_below", "means_equal"], "by taking expectations"),
 }
 _IDEAS: Final = {
+    "square": "as it is a square",
     "stirling": "by Robbins’s form of Stirling’s formula",
     "factorial_growth": "by bounding each factor of the factorial",
     "binomial_factorials": "by the definition of a binomial coefficient",
@@ -67,7 +69,6 @@ _IDEAS: Final = {
     "series_converges": "by the comparison test",
     "obtain": "by naming a value that exists",
     **dict.fromkeys(["sums_at_most", "sums_below", "sums_equal"], "by summing term by term"),
-    **dict.fromkeys(["means_at_most", "means_below", "means_equal"], "by taking expectations"),
 }
 _TANGENTS: Final = {
     "ln_tangent": make(Op.LN, _U) <= _U - 1,

@@ -37,6 +37,7 @@ from boundcheck.report.derivation.reasons import (
     Way,
     all_reasons,
 )
+from boundcheck.report.derivation.specialising import specialised
 from boundcheck.report.model import Text, counted, inline, series
 
 _LONGEST_CITED: Final = 9  # symbols, of an assumption that is cited by repeating it
@@ -119,6 +120,7 @@ class Reader:
             case proofs.Conjunction(_, parts):
                 wanted = conjuncts(claim)
                 found = self._each(context, [part for part in parts if part.claim in wanted])
+                found = [each for each in found if each.claim.free] or found
                 return found[0] if len(found) == 1 else Reason(Way.APPLIED, claim, base, (), found)
             case proofs.Suppose():
                 return self._supposition(context, proof)
@@ -173,6 +175,8 @@ class Reader:
 
     def _rule(self, context: Context, rule: proofs.Rule) -> Reason:
         claim, base, spell = rule.claim, context.base, partial(self.spell, scope=context.base)
+        if (direct := specialised(rule)) is not None:
+            return self._reason(context, direct)
         if rule.name in SLOPES:
             return self._calculus(context, rule)
         if (words := phrases.action(rule.name, rule.args, spell)) is not None:
@@ -185,7 +189,13 @@ class Reader:
         words, complete, key = phrases.phrase(rule.name, rule.args, spell)
         # Plain comparisons are side conditions. The others carry the argument.
         weighty = [each for each in rule.conditions if each.claim.op not in COMPARISONS]
-        grounds = self._each(context, rule.conditions if rule.name == "example" else weighty)
+        weighty = [each for each in weighty if each.claim.op is not Op.EXISTS]
+        chosen = {
+            "example": rule.conditions,
+            "obtain": rule.conditions,
+            "induction": rule.conditions[1:],
+        }
+        grounds = self._each(context, chosen.get(rule.name, weighty))
         return Reason(Way.NAMED, claim, base, words, grounds, key=key, complete=complete)
 
     def _calculus(self, context: Context, rule: proofs.Rule) -> Reason:
@@ -250,7 +260,19 @@ class Reader:
 
     def _cases(self, context: Context, proof: proofs.Cases) -> Reason:
         branches, source = [], proof.disjunction
-        cases = zip(disjuncts(source.claim), proof.branches, strict=True)
+        cases = list(zip(disjuncts(source.claim), proof.branches, strict=True))
+        excluded = {
+            case: branch.impossible
+            for case, branch in cases
+            if isinstance(branch, proofs.Absurd)
+            and isinstance(branch.impossible, proofs.Evident)
+            and branch.impossible.claim is negate(case)
+        }
+        if len(live := [pair for pair in cases if pair[0] not in excluded]) == 1:
+            # With one case left, this is modus ponens.
+            (case, branch), known = live[0], self._each(context, [source, *excluded.values()])
+            reason = Reason(Way.APPLIED, case, context.base, (), known)
+            return self._reason(context.offering(case, lambda: reason), branch)
         for number, (case, branch) in enumerate(cases, 1):
             shown = self.spell(case, context.base)
             which = inline(shown) if shown.size <= LONGEST_FORMULA else str(number)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Final
 
+from boundcheck.logic.binders import OUTCOME
 from boundcheck.logic.terms import COMPARISONS, FALSE, ONE, ZERO, Op, Term, make, subterms
 from boundcheck.report.derivation.context import is_range
 from boundcheck.report.derivation.reasons import LONGEST_FORMULA, Part, Reason, Way, all_reasons
@@ -78,7 +79,13 @@ class Selection:
             return False
         if reason.claim.op is Op.NE and reason is not self._root:
             return True
+        if reason.claim.op is Op.FORALL and reason.claim.args[0] is OUTCOME:
+            return not any(each.way is Way.GIVEN for each in all_reasons(reason))
+        if reason.way is Way.APPLIED and reason.claim.op is Op.IMPLIES:
+            return True
         if reason.way is Way.EVIDENT or _is_restatement(reason):
+            if any(self._shown(each) is self._shown(reason) for each in reason.children):
+                return True
             return not is_range(reason.claim) or _is_tacit(reason)
         if reason.way is Way.APPLIED and not reason.words:
             return reason.claim is FALSE or reason.claim.op is Op.AND
@@ -87,10 +94,9 @@ class Selection:
         return reason not in self._endings and self._shown(reason).size > LONGEST_FORMULA
 
     def _is_immediate(self, body: Reason) -> bool:
-        """Whether a branch only restates its own assumption."""
+        """Whether a branch only restates what is given or supposed."""
         return all(
-            each.way is Way.SUPPOSED or (each in self.merged and not each.words)
-            for each in all_reasons(body)
+            each.is_cited or (each in self.merged and not each.words) for each in all_reasons(body)
         )
 
     def _merge_restated(self, ending: Reason) -> None:

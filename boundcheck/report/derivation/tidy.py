@@ -109,9 +109,20 @@ def _is_difference(term: Term) -> bool:
     return term.op is Op.ADD and 2 * sum(arg.op is Op.NEG for arg in term.args) >= len(term.args)
 
 
+def _whole(term: Term) -> Fraction | None:
+    if term.op is Op.NEG:
+        return -term.args[0].value if term.args[0].op is Op.NUMBER else None
+    return term.value if term.op is Op.NUMBER else None
+
+
 def _sum(summands: Iterable[Term]) -> Term:
     """It begins with a minus sign only if it must."""
     parts = list(summands)
+    numerals = {part: value for part in parts if (value := _whole(part)) is not None}
+    if sum(part in numerals for part in parts) > 1:
+        total = sum(numerals.get(part, 0) for part in parts)
+        parts = [part for part in parts if part not in numerals]
+        parts += [_product(number(total))] * bool(total)
     if (first := next((part for part in parts if part.op is not Op.NEG), None)) is not None:
         parts.insert(0, parts.pop(parts.index(first)))
     return join(Op.ADD, parts)
@@ -162,6 +173,10 @@ class _Tidier:
                 return ZERO
             case Term(Op.POW, (base, exponent)) if exponent is ONE:
                 return base
+            case Term(Op.POW, (base, exponent)) if exponent is -ONE:
+                return _product(1 / base)
+            case Term(op, (Term(Op.NEG, (inner,)), right)) if op in _MIRRORED and right is ZERO:
+                return make(_MIRRORED[op], inner, ZERO)
             case Term(op, (left, right)) if op in _MIRRORED and right.free and not left.free:
                 return make(_MIRRORED[op], right, left)
         return term

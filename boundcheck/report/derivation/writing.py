@@ -16,9 +16,8 @@ from boundcheck.report.derivation.context import is_range, ranges_behind
 from boundcheck.report.derivation.reasons import LONGEST_FORMULA, Branch, Reason, Way, all_reasons
 from boundcheck.report.derivation.selection import Selection, is_obvious
 from boundcheck.report.derivation.tidy import shortest
-from boundcheck.report.maths.boxes import Atom, Box, Role, bracketed
-from boundcheck.report.maths.layout import listed
-from boundcheck.report.model import Line, Maths, Text, inline, series
+from boundcheck.report.maths.boxes import Atom, Role, bracketed, row
+from boundcheck.report.model import Inline, Line, Link, Maths, Text, inline, series
 
 MOST_LINES: Final = 10
 _MOST_METHODS: Final = 4  # in one line, beyond which it is a list and no longer an argument
@@ -72,15 +71,19 @@ def _is_unwieldy(multiplier: Term) -> bool:
 
 def _times(factors: Sequence[Text]) -> Text:
     """Neighbouring formulas become one, so that they are spaced as a product."""
-    text: Text = factors[0]
-    for first, *rest in factors[1:]:
-        *front, last = text
-        boxes: list[Box] = [each.box for each in (last, first) if isinstance(each, Maths)]
-        if len(boxes) == 2:
-            text = *front, Maths(listed(boxes, _TIMES)), *rest
+    text: list[Inline] = []
+    for part in [each for factor in factors for each in (Maths(_TIMES), *factor)][1:]:
+        if text and isinstance(last := text[-1], Maths) and isinstance(part, Maths):
+            text[-1] = Maths(row(last.box, part.box))
         else:
-            text = *text, "\u00a0×\u00a0", first, *rest
-    return text
+            text.append(part)
+    return tuple(text)
+
+
+def _place(citation: Text) -> tuple[int, int]:
+    """Numbered lines come first, in their order."""
+    first = citation[0]
+    return (0, int(first.text.strip("()"))) if isinstance(first, Link) else (1, 0)
 
 
 class _Writer:
@@ -153,7 +156,7 @@ class _Writer:
         return reason.words if reason.is_cited else (self._tag_of[self._shown(reason)],)
 
     def _citations(self, reasons: Iterable[Reason]) -> list[Text]:
-        return list(dict.fromkeys(map(self._cite, reasons)))
+        return sorted(dict.fromkeys(map(self._cite, reasons)), key=_place)
 
     def _because(self, reason: Reason) -> Text:
         if reason.is_cited:
@@ -190,7 +193,7 @@ class _Writer:
         if not parts or repeats or any(map(_is_unwieldy, weights)):
             return ()
         if len(parts) == len(factors[0]) == 1:
-            if weights[0] is ONE:
+            if weights[0] is ONE or weights[0] is -ONE:  # only an equation takes the second
                 return "from ", *factors[0][0]
             return "by multiplying ", *factors[0][0], " by ", inline(weights[0])
         terms = []

@@ -57,7 +57,7 @@ class _Axis:
         if self._logarithmic and len(values) < 3:
             between = [v * k for v in values for k in (0.3, 1, 3)]
             values = sorted({v for v in between if self._low <= log10(v) <= self._high})
-        return [(self.place(value), _numeral(value)) for value in values]
+        return [(self.place(v), text) for text, v in {_numeral(v): v for v in values}.items()]
 
 
 def _numeral(value: float) -> str:

@@ -47,6 +47,11 @@ _FILTERS: Final = {
     "unchecked": "With an unchecked step",
     "z3": "Trusting z3",
 }
+_FONTS: Final = (
+    ("Text", 400, "regular.woff2"),
+    ("Text", 700, "bold.woff2"),
+    ("Maths", 400, "maths.woff2"),
+)
 _ANCHORS: Final = {0: "start", 0.5: "middle", 1: "end"}
 _PIXELS_A_POINT: Final = 1.6
 
@@ -56,7 +61,11 @@ def _asset(name: str) -> bytes:
 
 
 def render(report: Report) -> str:
-    font = b64encode(_asset("maths.woff2")).decode()
+    fonts = "\n".join(
+        f'@font-face {{ font-family: "Report {family}"; font-weight: {weight}; '
+        f"src: url(data:font/woff2;base64,{b64encode(_asset(file)).decode()}); }}"
+        for family, weight, file in _FONTS
+    )
     tones = "".join(f".{tone}{{color:#{colour}}}" for tone, colour in COLOURS.items())
     contents = "".join(f'<a href="#{s.anchor}">{escape(s.title)}</a>' for s in report.sections)
     body = "\n".join(part for section in report.sections for part in _section(section))
@@ -69,7 +78,7 @@ def render(report: Report) -> str:
 <link rel="icon" href="data:,">
 <title>{escape(report.title)}</title>
 <style>
-@font-face {{ font-family: "Report Maths"; src: url(data:font/woff2;base64,{font}); }}
+{fonts}
 {tones}
 {_asset("report.css").decode()}</style>
 </head>
@@ -175,7 +184,7 @@ def _inline(part: Inline) -> str:
         case Code(text):
             return f"<code>{escape(text)}</code>"
         case Link(text, anchor):
-            return f'<a href="#{anchor}">{escape(text)}</a>'
+            return f'<a href="#{anchor}">{escape(text).replace("_", "_<wbr>")}</a>'
         case Mark(text, tone):
             return f'<span class="mark {tone}">{escape(text)}</span>'
     assert_never(part)

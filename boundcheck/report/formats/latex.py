@@ -76,7 +76,7 @@ def _block(block: Block) -> Iterator[str]:
             )
         case Figure(drawings, caption):
             pictures = "".join(map(_picture, drawings))
-            yield f"{{\\leftskip=2.4em{pictures}\\par\\nobreak\\footnotesize {_text(caption)}\\par}}"
+            yield f"{{\\smallskip\\leftskip=2.4em{pictures}\\par\\nobreak\\footnotesize {_text(caption)}\\par}}"
         case Graph(_, drawings):
             strips = "\\par\\nointerlineskip\n".join(map(_picture, drawings))
             yield f"{{\\parskip=0pt\n{strips}\\par}}"

@@ -1,6 +1,8 @@
 """A PDF, by way of Typst and its own fonts. The source is all code, with text only in strings."""
 
+import re
 from collections.abc import Iterable
+from importlib import import_module
 from importlib.resources import files
 from tempfile import TemporaryDirectory
 from typing import Final, assert_never
@@ -31,16 +33,16 @@ from boundcheck.report.model import (
     Tone,
 )
 
+_OTHER_SCRIPTS: Final = re.compile("[\\u0530-\\u1cff\\u2e80-\\ud7ff]")
 _ALIGNMENTS: Final = {"l": "left", "p": "left", "r": "right"}
 
 
 def render(report: Report) -> bytes:
-    import typst as compiler
-
+    compiler, text = import_module("typst"), source(report)
+    # Looking through the system's fonts is slow, and is only worth it for another script.
+    own_fonts = _OTHER_SCRIPTS.search(text) is None
     with TemporaryDirectory() as empty:  # so that there is no file for Typst to read
-        return compiler.compile(
-            source(report).encode(), format="pdf", root=empty, ignore_system_fonts=True
-        )
+        return bytes(compiler.compile(text.encode(), root=empty, ignore_system_fonts=own_fonts))
 
 
 def source(report: Report) -> str:

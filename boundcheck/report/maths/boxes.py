@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Final, TypeAlias, assert_never
 
+_TINY: Final = 2.5
+_SHORT: Final = 14
 _WIDEST_GROUP: Final = 26  # in characters: what fits on a phone
 _WIDEST_STACK: Final = 58  # what fits on paper. A fraction or a root is worth keeping whole
 
@@ -145,13 +147,20 @@ def pieces(box: Box) -> list[Box]:
     for item in _opened(box):
         after_operator = isinstance(previous, Atom) and previous.role in _BREAKS
         crowded = previous == THIN and sum(map(width, found[-1])) + width(item) > _WIDEST_GROUP
-        if after_operator or (crowded and not _names_function(found[-1][-2:][0])):
+        if after_operator or (crowded and not names_function(found[-1][-2:][0])):
             found.append([])
         found[-1].append(previous := item)
-    return [row(*items) for items in found]
+    # Short neighbours stay together, so that 0 < x ≤ 1 is never broken.
+    joined = found[:1]
+    for items in found[1:]:
+        if sum(map(width, [*joined[-1], *items])) <= _SHORT or sum(map(width, items)) < _TINY:
+            joined[-1] += items
+        else:
+            joined.append(items)
+    return [row(*items) for items in joined]
 
 
-def _names_function(box: Box) -> bool:
+def names_function(box: Box) -> bool:
     base = box.base if isinstance(box, Script) else box
     return isinstance(base, Atom) and base.role in (Role.FUNCTION, Role.LARGE)
 

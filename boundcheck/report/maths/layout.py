@@ -211,7 +211,10 @@ class _Layout:
             return listed(sides, relation(op)), _Level.COMPARISON
         if op in _CONNECTIVES:
             word, level = _CONNECTIVES[op]
-            return listed((self.box(arg, level + 1) for arg in args), word), level
+            needed = (
+                _Level.NOT if op is Op.OR else level + 1
+            )  # few readers know that `and` binds first
+            return listed((self.box(arg, needed) for arg in args), word), level
         return self._binder(term) or self._call(Atom(Role.FUNCTION, op.value), args)
 
     def _number(self, value: Fraction) -> _Laid:

@@ -87,6 +87,8 @@ def _atom(atom: Atom, script: bool) -> str:
             return f"<mtext>\u00a0{text}\u00a0</mtext>"
         case Role.SPACE:
             return '<mspace width="0.17em"></mspace>'
+        case Role.SIGN if text == "′":
+            return f"<mo class=prime{_TIGHT}>′</mo>"
         case Role.LARGE:
             return f"<mo>{text}</mo>"
         case _ if script or atom.role is Role.SIGN:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final, assert_never
 
 from boundcheck.report.maths.boxes import (
+    THIN,
     Accent,
     Atom,
     Box,
@@ -18,6 +19,7 @@ from boundcheck.report.maths.boxes import (
     Script,
     Stack,
     is_tall,
+    names_function,
     pieces,
 )
 from boundcheck.report.maths.names import ACCENTS, GREEK
@@ -87,7 +89,7 @@ def _character(base: str, marks: str) -> str:
 
 def tex(box: Box) -> str:
     """For MathJax and KaTeX, which take any Unicode and have few text commands."""
-    return _Printer(lambda name: name.replace("_", "\\_")).print(box).strip()
+    return _padded(_Printer(lambda name: name.replace("_", "\\_")).print(box).strip())
 
 
 def tex_for_paper(box: Box) -> str:
@@ -95,10 +97,16 @@ def tex_for_paper(box: Box) -> str:
     printer = _Printer(tex_text)
     parts = [printer.print(piece).strip() for piece in pieces(box)]
     # TeX breaks after operators of its own accord.
-    return " ".join(
+    whole = " ".join(
         part + "\\allowbreak" * (part.endswith((",", " }")) and index < len(parts))
         for index, part in enumerate(parts, 1)
     )
+    return _padded(whole)
+
+
+def _padded(source: str) -> str:
+    """A times sign keeps its spacing where its operand is text."""
+    return "{}" * source.startswith("\\times") + source + "{}" * source.endswith("\\times")
 
 
 class _Printer:
@@ -110,7 +118,13 @@ class _Printer:
             case Atom():
                 return self._atom(box)
             case Row(items):
-                return "".join(map(self.print, items))
+                # TeX has its own space beside an operator's name.
+                padded = (THIN, *items, THIN)
+                return "".join(
+                    self.print(item)
+                    for before, item, after in zip(padded, items, padded[2:], strict=False)
+                    if item != THIN or not (names_function(before) or names_function(after))
+                )
             case Stack(top, bottom, bar, small):
                 command = "binom" if not bar else "tfrac" if small else "frac"
                 return f"\\{command}{self._group(top)}{self._group(bottom)}"

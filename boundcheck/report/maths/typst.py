@@ -19,6 +19,7 @@ from boundcheck.report.maths.boxes import (
 )
 
 _MARKS: Final = {"hat": "hat", "tilde": "tilde", "bar": "macron"}
+_JOINT: Final = "/**/"  # a space would be printed beside a name or a bar
 _GAPS: Final = {Role.RELATION: 0.28, Role.BINARY: 0.22, Role.COMMA: 0.17}
 
 
@@ -43,7 +44,7 @@ def _maths(box: Box) -> str:
         case Atom():
             return _atom(box)
         case Row(items):
-            return " ".join(map(_maths, items))
+            return _JOINT.join(map(_maths, items))
         case Stack(top, bottom, bar, small):
             stack = f"{'frac' if bar else 'binom'}({_maths(top)}, {_maths(bottom)})"
             return f"inline({stack})" if small else stack
@@ -53,8 +54,8 @@ def _maths(box: Box) -> str:
         case Radical(body):
             return f"sqrt({_maths(body)})"
         case Fence(opening, body, closing):
-            inside = f"{_fence(opening, True)} {_maths(body)} {_fence(closing, False)}"
-            return f"lr(\\{opening} {_maths(body)} \\{closing})" if is_tall(body) else inside
+            inside = _JOINT.join([_fence(opening, True), _maths(body), _fence(closing, False)])
+            return f"lr({inside})" if is_tall(body) else inside
         case Delimiter(text, opens, tall):
             stretched = f"stretch(\\{text}, size: #2.1em)"
             return f'class("normal", {stretched})' if tall else _fence(text, opens)

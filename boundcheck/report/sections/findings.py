@@ -52,7 +52,7 @@ def _finding(lemma: Exposition, step: StepResult, catalogue: Catalogue) -> Entry
                 (lemma.statements[each.step.id], "\u00a0", lemma.places[each.step.id])
                 for each in line
             )
-            proved = series((*statement, gap, link) for statement, gap, link in claims)
+            proved = series((link, gap, *statement) for statement, gap, link in claims)
             remarks.append(("The lemma goes on to prove ", *proved, "."))
             break
     if users := series((catalogue.link(each),) for each in catalogue.dependents(result)):

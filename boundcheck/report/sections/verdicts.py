@@ -109,7 +109,9 @@ def dependencies(catalogue: Catalogue) -> Iterator[Block]:
         (
             "A lemma “holds” if its steps are proved and so is all that it uses. What a lemma cites "
             "or leaves unchecked is not passed on, since one that uses it must show those premises "
-            "or take them on trust itself.",
+            "or take them on trust itself. A line runs down from each lemma to those that use it. "
+            "A disc holds outright, a half disc holds given what it trusts, and a ring has proved "
+            "steps but uses a lemma that does not hold. A diamond is unknown, and a cross is false.",
         )
     )
-    yield Graph([*linked, *alone], graph.draw([*linked, *alone]))
+    yield Graph([*linked, *alone], [*graph.draw(linked), *graph.draw(alone)])
