@@ -86,7 +86,7 @@ class Task(Evident):
         return self.claim.op in COMPARISONS or self.claim.op is Op.OR
 
     def seems_false(self, rounds: int) -> bool:
-        """Look for points where an inequality is tight or fails. They also test its subgoals best."""
+        """Look for points where an inequality is tight or fails. They test subgoals best, too."""
         if not self.is_inequality or not self.context.is_sampled:
             return False
         self.context.sampler.sharpen(self.poly, rounds)
@@ -119,7 +119,7 @@ class Task(Evident):
         return self.cases(self.context.rule("either", condition))
 
     def given_positive(self, poly: Poly) -> Proof:
-        """Go on with `poly` positive: by proving that, or by taking apart the case that it is not."""
+        """Go on with `poly` positive: prove that, or take apart the case that it is not."""
         positive = at_least_zero(poly, strict=True)
         if self.context.values(poly).vanishes:
             return self.split(positive)
@@ -363,6 +363,13 @@ class Context:
         if poly not in self._ranges:
             self._ranges[poly] = facts.range_facts(self.scope, poly)
         return self._ranges[poly]
+
+    @cached_property
+    def solvable(self) -> list[Fact]:
+        """The simplified facts, and other forms of those in one variable, to read bounds from."""
+        single = [f for f in self.simplified if len(f.poly.free) == 1 < len(varying_atoms(f.poly))]
+        forms = (form for f in single for form in [*self._transformed(f), *self._logarithmic(f)])
+        return [*self.simplified, *forms]
 
     def facts_about(self, poly: Poly) -> list[Fact]:
         names, kept = self.relevance.select(poly.free or self.scope.variables)

@@ -126,7 +126,7 @@ class Scaler:
                 self._pool.columns.append(Column((fact,), multiplier, poly, strict, 1.5, sign))
 
     def _add_tangents(self, target: Monomial, c: fmpq, cost: float) -> None:
-        """Bound m*ln(a) through ln u <= u - 1, where m*u is like a term that the claim can spare."""
+        """Bound m*ln(a) by ln u <= u - 1, where m*u is like a term that the claim can spare."""
         ranges = self._scope.ranges
         for log in (b for b, p in target.powers.items() if b.op is Op.LN and b.free and p == 1):
             weight, base = _quotient(target, monomial({log: 1})), group(log.args[0])

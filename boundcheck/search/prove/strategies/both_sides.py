@@ -63,7 +63,7 @@ def take_exponentials(task: Task) -> Moves:
 
 
 def _is_bounded_whole(task: Task, base: Atom) -> bool:
-    """Whether the claim has only a root of the atom, and a long fact is linear in the atom itself."""
+    """Whether the claim has only a root of the atom, and a long fact is linear in the atom."""
     return sum(base in part.powers for part in task.poly.terms) == 1 and any(
         len(fact.poly.terms) > 2 and by_power(fact.poly, base).keys() == {0, 1}
         for fact in task.relevant

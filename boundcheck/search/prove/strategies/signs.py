@@ -72,7 +72,7 @@ def propagate(task: Task) -> Moves:
     current = context
     pairs = [
         (fact, base)
-        for fact in context.simplified
+        for fact in context.solvable
         if len(fact.poly.terms) > 1
         for base in variable_atoms(fact.poly)
     ]
@@ -94,7 +94,7 @@ def propagate(task: Task) -> Moves:
 
 
 def _positive_side(context: Context, fact: Fact) -> Proof | None:
-    """A product that is at least something positive is positive, and so none of its factors is 0."""
+    """A product that is at least something positive has no factor that is 0."""
     greater, smaller = sides(fact.poly)
     if len(greater.terms) != 1 or not smaller or context.scope.range(greater).positive:
         return None
