@@ -1,6 +1,6 @@
 """`boundcheck export`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -10,6 +10,7 @@ from boundcheck.cli.console import complain, counted, paint, say
 from boundcheck.cli.progress import Progress
 from boundcheck.cli.request import Request
 from boundcheck.export.folder import require_free, write_folder
+from boundcheck.language.document import Document
 from boundcheck.run.results import BAD_INPUT, Results
 from boundcheck.run.settings import Advice, Settings
 from boundcheck.run.sources import UnknownName, errors_of
@@ -67,7 +68,7 @@ def command(
         files = archive(results, documents, only)
         summary = f"{counted(len(results.steps), 'step')}, with the full text of their sources"
     else:
-        files, summary = _smt2(results) if target == "smt2" else _coq(results)
+        files, summary = _smt2(results) if target == "smt2" else _coq(results, documents)
     write_folder(output, files)
     say(paint(f"wrote {output}: {summary}"))
     if problems := sum(not step.ok for step in results.steps):
@@ -82,8 +83,8 @@ def _smt2(results: Results) -> tuple[Mapping[str, str], str]:
     return files, f"{counted(len(files), 'query', 'queries')}, to which the answer is unsat"
 
 
-def _coq(results: Results) -> tuple[Mapping[str, str], str]:
+def _coq(results: Results, documents: Sequence[Document]) -> tuple[Mapping[str, str], str]:
     from boundcheck.export.coq.project import LISTING, project
 
-    made = project(results)
+    made = project(results, documents)
     return made.files, f"{made.summary}; {LISTING} lists them"

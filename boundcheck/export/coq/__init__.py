@@ -1,0 +1,1 @@
+"""Certificates as Coq theorems. None of this is trusted: Coq checks what it writes."""
