@@ -44,8 +44,10 @@ class Catalogue:
         for anchor in TopologicalSorter(self.uses).static_order():
             direct = self.uses[anchor]
             self._beneath[anchor] = set(direct).union(*(self._beneath[each] for each in direct))
-        folders = [PurePath(self._real(each.lemma.span.file)).parent.parts for each in lemmas]
-        self._root = PurePath(*os.path.commonprefix(folders))
+        files = [PurePath(self._real(each.lemma.span.file)) for each in lemmas]
+        above = (each for file in files[:1] for each in file.parents)
+        shared = (each for each in above if all(file.is_relative_to(each) for file in files))
+        self._root = next(shared, PurePath())
 
     def _uses(self, result: LemmaResult) -> tuple[str, ...]:
         lines = [line for line in result.lemma.lines if isinstance(line, Use)]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import PurePath
+from typing import Final
 
 from boundcheck import __version__
 from boundcheck.analysis import advise
@@ -22,9 +23,9 @@ from boundcheck.report.sections.experiments import experiments
 from boundcheck.run.results import Results
 from boundcheck.run.settings import DEFAULT_TIMEOUT, Advice, Settings
 
-_HOW_TO_READ = (
+_HOW_TO_READ: Final = (
     "Under each proved step is the gist of the certificate that the kernel accepted. Numbers cite "
-    "the lemma’s own lines, and letters cite lines of the derivation. A product of two inequalities "
+    "the lemma’s own lines, and letters cite lines of the derivation. A product of inequalities "
     "multiplies the differences of their sides. The kernel also checked what goes unsaid: that "
     "every term is defined, the signs of multipliers and dropped terms, and each rearrangement."
 )
@@ -70,7 +71,7 @@ def compose(
         ("Lemmas", "lemmas", entries),
         ("Constants", "constants", constants(documents, overrides, settings, order.tighten, doing)),
         ("Experiments", "experiments", runs),
-        ("Reproducing this report", "reproducing", _colophon(results, order, lemmas)),
+        ("Reproducing", "reproducing", _colophon(results, order, lemmas)),
     ]
     sections = [Section(title, anchor, list(blocks)) for title, anchor, blocks in parts]
     names = ", ".join(PurePath(os.path.realpath(path)).name for path in order.paths)

@@ -9,7 +9,7 @@ from boundcheck.goals.verdicts import Verdict
 from boundcheck.language import document
 from boundcheck.language.document import Kind, Statement, Use
 from boundcheck.logic.formulas import conjuncts
-from boundcheck.logic.terms import Op, Sort, Term, equal, join
+from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, equal, join
 from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.context import is_range
@@ -115,7 +115,7 @@ class Exposition:
             fixed = (", with ", *evidence.assignments(found.point)) if found.point else ()
             remark = {
                 Verdict.PROVED: "The step is tight, or nearly so, at the dashed line.",
-                Verdict.REFUTED: "The step fails below the dashed line, and the dot is the witness.",
+                Verdict.REFUTED: "The step fails below the dashed line. The dot is the witness.",
             }.get(step.verdict, "The dot is the tightest point found.")
             caption = "The slack as ", inline(found.name), " varies", *fixed, f". {remark}"
             yield Figure([found.drawing], caption)
@@ -173,7 +173,10 @@ class Exposition:
 
     @staticmethod
     def _is_short(line: Statement, chain: Sequence[document.Link]) -> bool:
-        return not line.label and all(link.written.size <= _LONGEST_UNNUMBERED for link in chain)
+        return not line.label and all(
+            link.written.size <= _LONGEST_UNNUMBERED and link.written.op in COMPARISONS
+            for link in chain
+        )
 
     def _assumptions(self, line: Statement) -> Iterator[Claim]:
         for chain in _chains(line.links):

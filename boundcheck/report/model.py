@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from boundcheck.logic.terms import Term
 from boundcheck.report.maths.boxes import Box
@@ -24,7 +24,7 @@ class Tone(StrEnum):
     TRUST = "trust"
 
 
-COLOURS = {
+COLOURS: Final = {
     Tone.PLAIN: "1c1e21",
     Tone.FAINT: "666b73",
     Tone.GOOD: "1a6b3c",
@@ -118,7 +118,7 @@ class Label:
 
 
 Shape: TypeAlias = Stroke | Dot | Label
-LABEL_SIZE = 8
+LABEL_SIZE: Final = 8
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,10 +70,7 @@ _IDEAS: Final = {
     "obtain": "by naming a value that exists",
     **dict.fromkeys(["sums_at_most", "sums_below", "sums_equal"], "by summing term by term"),
 }
-_TANGENTS: Final = {
-    "ln_tangent": make(Op.LN, _U) <= _U - 1,
-    "exp_tangent": 1 + _U <= make(Op.EXP, _U),
-}
+_TANGENTS: Final = {name: RULES[name](_U).conclusion for name in ("ln_tangent", "exp_tangent")}
 
 Spell = Callable[[Term], Term]
 

@@ -1,5 +1,6 @@
 """From a certificate to its reasons. Domain conditions and unused lemmas are left behind."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -58,7 +59,12 @@ class Reader:
 
     def __init__(self, notation: Notation, citations: Mapping[Term, Text], taken: frozenset[Term]):
         self._notation, self._citations, self._taken = notation, citations, set(taken)
-        self._given = cache(lambda fact: Reason(Way.GIVEN, fact, EMPTY, citations[fact]))
+        shares = Counter(citations.values())
+        self._given = cache(
+            lambda fact: Reason(
+                Way.GIVEN, fact, EMPTY, citations[fact], partial=shares[citations[fact]] > 1
+            )
+        )
         self._nesting = 0
         self._renamed: dict[Term, Term] = {}
         # For a claim that comes with its domain conditions, the part that matters.

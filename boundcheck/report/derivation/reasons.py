@@ -57,6 +57,7 @@ class Reason:
     background: Sequence[Reason] = ()
     key: bool = False
     complete: bool = False
+    partial: bool = False  # its words cite a line that says more
 
     @property
     def is_cited(self) -> bool:

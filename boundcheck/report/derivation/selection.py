@@ -68,6 +68,10 @@ class Selection:
         for reason in self._reasons:
             if self._is_minor(reason):
                 self.merge(reason)
+            if reason.way is Way.MACHINE and not reason.branches:
+                # A machine is offered much that it does not need.
+                for each in all_reasons(reason):
+                    self.merge(each)
             for each in reason.background:
                 if _is_sign(each.claim):
                     self.merge(each)

@@ -95,8 +95,8 @@ def _product(term: Term) -> Term:
         top[top.index(difference)] = _sum(_product(-part) for part in difference.args)
         coefficient = -coefficient
     size = abs(coefficient)
-    numerals: tuple[int | Fraction, int]
-    numerals = (size, 1) if _is_decimal(size) else (size.numerator, size.denominator)
+    denominator = Fraction(1 if _is_decimal(size) else size.denominator)
+    numerals = size * denominator, denominator
     upper, lower = (
         join(Op.MUL, [number(numeral)] * (numeral != 1) + _arranged(side))
         for numeral, side in zip(numerals, (top, bottom), strict=True)

@@ -155,6 +155,13 @@ class _Writer:
     def _cite(self, reason: Reason) -> Text:
         return reason.words if reason.is_cited else (self._tag_of[self._shown(reason)],)
 
+    def _operand(self, reason: Reason) -> Text:
+        """Where a line states several facts, the one that is meant."""
+        words = self._cite(reason)
+        if reason.partial and self._shown(reason).size <= _LONGEST_ASIDE:
+            return inline(self._shown(reason)), *(" of ", *words) * isinstance(words[0], Link)
+        return words
+
     def _citations(self, reasons: Iterable[Reason]) -> list[Text]:
         return sorted(dict.fromkeys(map(self._cite, reasons)), key=_place)
 
@@ -171,7 +178,7 @@ class _Writer:
         if reason.way is Way.EVIDENT:
             (words, asides), using = self._evident(reason), cited
         elif reason.way in (Way.NAMED, Way.MACHINE):
-            words, using = reason.words, cited
+            words, using, asides = reason.words, cited, asides * (reason.way is Way.NAMED)
         elif not (words := self._sum(reason)):
             self.crowding = max(self.crowding, len(basis.methods))
             if not cited:
@@ -188,19 +195,21 @@ class _Writer:
         """With its multipliers, or nothing if they would not help."""
         parts = self.selection.parts(reason) or []
         weights = [self._simplified(part.multiplier, reason.scope) for part in parts]
-        factors = [[self._cite(each) for each in part.factors] for part in parts]
+        factors = [[self._operand(each) for each in part.factors] for part in parts]
         repeats = len(set(map(tuple, factors))) < len(factors)
         if not parts or repeats or any(map(_is_unwieldy, weights)):
             return ()
         if len(parts) == len(factors[0]) == 1:
             if weights[0] is ONE or weights[0] is -ONE:  # only an equation takes the second
-                return "from ", *factors[0][0]
+                return "from ", *self._cite(parts[0].factors[0])
             return "by multiplying ", *factors[0][0], " by ", inline(weights[0])
         terms = []
         for weight, cited in zip(weights, factors, strict=True):
             if weight is not ONE or cited[1:]:
                 cited = [
-                    (Maths(bracketed(each[0].box)),) if isinstance(each[0], Maths) else each
+                    (Maths(bracketed(each[0].box)), *each[1:])
+                    if isinstance(each[0], Maths)
+                    else each
                     for each in cited
                 ]
             box = inline(weight).box

@@ -1,4 +1,4 @@
-"""The dependency graph, with a row for each lemma, so that it reads on a phone and splits into pages.
+"""The dependency graph, with a row for each lemma, so that it fits a phone and splits into pages.
 
 A line runs down from each lemma that is used, and a branch leads to each lemma that uses it.
 """

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from typing import Final, assert_never
 
 from boundcheck.report.maths.mathml import mathml
@@ -166,7 +167,7 @@ def _table(table: Table) -> str:
 
 def _text(text: Text) -> str:
     parts = [_inline(part) for part in text]
-    for index, (part, following) in enumerate(zip(text, text[1:], strict=False)):
+    for index, (part, following) in enumerate(pairwise(text)):
         if isinstance(part, Maths) and isinstance(following, str) and following[:1] in tuple(",.:"):
             # A browser would break the line between a formula and its punctuation.
             front, gap, last = parts[index].rpartition("<wbr>")

@@ -6,6 +6,7 @@ from typing import Final, assert_never
 from boundcheck.report.maths.tex import tex_for_paper, tex_text
 from boundcheck.report.model import (
     COLOURS,
+    LABEL_SIZE,
     Block,
     Claim,
     Code,
@@ -34,7 +35,7 @@ _PREAMBLE: Final = r"""\documentclass[10pt]{article}
 \usepackage[a4paper,margin=22mm]{geometry}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
-% What follows needs these packages. Without hyperref, delete \hyperlink and \hypertarget.
+% What follows needs these packages.
 \usepackage{amsmath,amssymb,array,longtable,tikz}
 \usepackage[hidelinks]{hyperref}
 \begin{document}"""
@@ -70,13 +71,12 @@ def _block(block: Block) -> Iterator[str]:
             layout = columns.replace("p", _WRAPPED % max(0.28, 0.74 - 0.09 * len(columns)))
             top = " & ".join(rf"\textbf{{{tex_text(each)}}}" for each in head)
             body = "".join(" & ".join(map(_text, cells)) + " \\\\\n" for cells in rows)
-            yield (
-                f"{{\\small\\begin{{longtable}}[l]{{{layout}}}\n\\hline\n{top} \\\\\n\\hline\\endhead\n"
-                f"{body}\\hline\n\\end{{longtable}}}}"
-            )
+            opening = f"{{\\small\\begin{{longtable}}[l]{{{layout}}}\n\\hline\n{top} \\\\\n"
+            yield f"{opening}\\hline\\endhead\n{body}\\hline\n\\end{{longtable}}}}"
         case Figure(drawings, caption):
             pictures = "".join(map(_picture, drawings))
-            yield f"{{\\smallskip\\leftskip=2.4em{pictures}\\par\\nobreak\\footnotesize {_text(caption)}\\par}}"
+            below = rf"\nobreak\footnotesize {_text(caption)}\par"
+            yield rf"{{\smallskip\leftskip=2.4em{pictures}\par{below}}}"
         case Graph(_, drawings):
             strips = "\\par\\nointerlineskip\n".join(map(_picture, drawings))
             yield f"{{\\parskip=0pt\n{strips}\\par}}"
@@ -124,26 +124,32 @@ def _inline(part: Inline) -> str:
 
 
 def _picture(drawing: Drawing) -> str:
+    font = rf"\sffamily\fontsize{{{LABEL_SIZE}}}{{{LABEL_SIZE}}}\selectfont"
     return "\n".join(
         [
-            r"\begin{tikzpicture}[x=1pt,y=-1pt,inner sep=0pt,font=\sffamily\fontsize{8}{8}\selectfont]",
-            rf"\useasboundingbox (0,0) rectangle ({drawing.width:.1f},{drawing.height:.1f});",
+            rf"\begin{{tikzpicture}}[x=1pt,y=-1pt,inner sep=0pt,font={font}]",
+            rf"\useasboundingbox (0,0) rectangle {_point(drawing.width, drawing.height)};",
             *map(_shape, drawing.shapes),
             r"\end{tikzpicture}",
         ]
     )
 
 
+def _point(x: float, y: float) -> str:
+    return f"({x:.1f},{y:.1f})"
+
+
 def _shape(shape: Shape) -> str:
     colour = f"color={_colour(shape.tone)}"
     match shape:
         case Stroke(points, _, width, dashed, filled):
-            path = "--".join(f"({x:.1f},{y:.1f})" for x, y in points)
-            return rf"\draw[{colour},line width={width}pt{',dashed' * dashed}{',fill' * filled}] {path};"
+            look = f"{colour},line width={width}pt{',dashed' * dashed}{',fill' * filled}"
+            return rf"\draw[{look}] {'--'.join(_point(*each) for each in points)};"
         case Dot(x, y, radius, _, filled):
-            fill = "fill" if filled else "fill=white"
-            return rf"\draw[{colour},{fill},line width=.9pt] ({x:.1f},{y:.1f}) circle ({radius:.1f}pt);"
+            look = f"{colour},line width=.9pt,{'fill' if filled else 'fill=white'}"
+            return rf"\draw[{look}] {_point(x, y)} circle ({radius:.1f}pt);"
         case Label(x, y, text, align, _, anchor):
             content = _inline(Link(text, anchor)) if anchor else tex_text(text)
-            return rf"\node[{colour},anchor={_ANCHORS[align]}] at ({x:.1f},{y:.1f}) {{\strut {content}}};"
+            look = f"{colour},anchor={_ANCHORS[align]}"
+            return rf"\node[{look}] at {_point(x, y)} {{\strut {content}}};"
     assert_never(shape)

@@ -284,7 +284,7 @@ class _Layout:
             head = Script(Atom(Role.FUNCTION, "log"), decimal(_BASES[op]))
         box, level = self._laid(argument)
         bare = isinstance(box, Stack) or (not argument.args and level >= _Level.FACTOR)
-        if bare and not closed:
+        if bare and not closed and argument is not ONE:  # ln 1 + x would suggest ln(1 + x)
             return row(head, THIN, box), _Level.OPERATOR
         return row(head, bracketed(box)), _Level.FACTOR
 

@@ -58,6 +58,7 @@ _TEXT: Final = {
 _COMBINING: Final = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _TEXT_ACCENTS: Final = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
 _FUNCTIONS: Final = re.compile("ln|log|exp|max|min|sinh?|cosh?|tanh|sup|Pr")
+_NEEDLESS_SPACE: Final = re.compile(r" (?= )|(?<=[a-zA-Z]) (?=[(),/!\]]|\\,|\\text)")
 _CHARACTER: Final = re.compile("(.)([\u0300-\u036f]*)", re.DOTALL)
 
 
@@ -89,7 +90,7 @@ def _character(base: str, marks: str) -> str:
 
 def tex(box: Box) -> str:
     """For MathJax and KaTeX, which take any Unicode and have few text commands."""
-    return _padded(_Printer(lambda name: name.replace("_", "\\_")).print(box).strip())
+    return _finished(_Printer(lambda name: name.replace("_", "\\_")).print(box).strip())
 
 
 def tex_for_paper(box: Box) -> str:
@@ -101,11 +102,12 @@ def tex_for_paper(box: Box) -> str:
         part + "\\allowbreak" * (part.endswith((",", " }")) and index < len(parts))
         for index, part in enumerate(parts, 1)
     )
-    return _padded(whole)
+    return _finished(whole)
 
 
-def _padded(source: str) -> str:
-    """A times sign keeps its spacing where its operand is text."""
+def _finished(source: str) -> str:
+    """Without needless spaces. A times sign keeps its spacing where its operand is text."""
+    source = _NEEDLESS_SPACE.sub("", source)
     return "{}" * source.startswith("\\times") + source + "{}" * source.endswith("\\times")
 
 
@@ -164,6 +166,8 @@ class _Printer:
                 return "\\mathrm{" + text.replace("_", "\\_") + "}"
             case Role.NAME | Role.LETTER if not text.isascii() and text not in _SYMBOLS:
                 return f"\\text{{{self._escape(text)}}}"
+            case Role.LETTER if text.isascii():
+                return f"{text} "  # so that the source shows a product, and no word
             case Role.BINARY | Role.RELATION:
                 return f" {_SYMBOLS.get(text, text).strip()} "
         return ", " if atom.role is Role.COMMA else _SYMBOLS.get(text, text)

@@ -48,7 +48,7 @@ def constants(
     tighten: bool,
     doing: Callable[[str], None],
 ) -> Iterator[Block]:
-    """Best values are searched for only if asked. Otherwise those of an earlier search are shown."""
+    """Best values are searched for only if asked. Otherwise an earlier search's are shown."""
     memory, rows = Memory(settings.cache), []
     contents = {file: _content(file) for document in documents for file in document.files}
     for constant, homes in _distinct(documents, lambda document: document.consts):

@@ -53,8 +53,7 @@ def experiments(
         else:
             entries += memory.recall(question, _entries) or []
     if entries:
-        text = "Reference algorithms, run against the bounds. A consistent run is evidence, never a proof."
-        yield Paragraph((text,))
+        yield Paragraph(("A run that is consistent with a bound is evidence, and never a proof.",))
     elif run:
         yield Paragraph(("No experiment is registered for these files.",))
     yield from entries
@@ -115,6 +114,7 @@ def _drawing(plot: dict[str, Any]) -> Drawing:
     for number, (each, bound, tone) in enumerate(zip(plot["series"], bounds, cycle(_SERIES))):
         points = [(p["x"], min(max(p["y"], low), high)) for p in each["points"]]
         unmet = [point for point, p in zip(points, each["points"], strict=True) if not p["met"]]
+        points = points if joined else [point for point in points if point not in unmet]
         radius = (1.6 if joined else 1.0) + 0.9 * (number // len(_SERIES))
         curves += [
             Curve(points, tone, each["label"], joined, dots=radius),

@@ -25,6 +25,12 @@ from boundcheck.report.model import (
 from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, Results
 
+_LEGEND: Final = (
+    "A line runs down from each lemma to those that use it. A disc holds, and so does all that it "
+    "uses. A half disc holds given its own cited or unchecked premises; these are not passed on, "
+    "since a lemma that uses it must show them or trust them itself. A ring has proved steps, but "
+    "uses a lemma that does not hold. A diamond is unknown, and a cross is false."
+)
 _MOST_ROWS: Final = 16
 _COLUMNS: Final = ("proved", "failed", "unknown", "erratum", "cited", "unchecked")
 
@@ -105,13 +111,5 @@ def dependencies(catalogue: Catalogue) -> Iterator[Block]:
     used = {anchor for node in nodes for anchor in node.uses}
     linked = graph.ordered([node for node in nodes if node.uses or node.anchor in used])
     alone = [node for node in nodes if not (node.uses or node.anchor in used)]
-    yield Paragraph(
-        (
-            "A lemma “holds” if its steps are proved and so is all that it uses. What a lemma cites "
-            "or leaves unchecked is not passed on, since one that uses it must show those premises "
-            "or take them on trust itself. A line runs down from each lemma to those that use it. "
-            "A disc holds outright, a half disc holds given what it trusts, and a ring has proved "
-            "steps but uses a lemma that does not hold. A diamond is unknown, and a cross is false.",
-        )
-    )
+    yield Paragraph((_LEGEND,))
     yield Graph([*linked, *alone], [*graph.draw(linked), *graph.draw(alone)])
