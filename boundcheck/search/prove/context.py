@@ -173,6 +173,7 @@ class Context:
         parent: Context | None = None,
         *,
         implied: bool = False,
+        wider: bool = False,
         spent: Collection[Term | Poly] = (),
         assumed: tuple[Term, ...] = (),
         derived: Iterable[Term] = (),
@@ -185,13 +186,14 @@ class Context:
         self._derived: frozenset[Term] = frozenset(parts).union(parent._derived if parent else ())
         self._build, self.parent = build, parent
         self._implied = implied  # whether the parent's points all meet this context's facts
+        self._wider = wider  # whether it has points that the parent's could not stand in for
         self._serial: Iterator[int] = parent._serial if parent else count(1)
         self.induction: Induction | None = parent.induction if parent else None  # as advised
         self._children: dict[tuple[object, ...], Context] = {}
         self._built_in: dict[Atom, list[Fact]] = {}
         # What has been split on or otherwise used up, and should not be again.
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
-        self.propagated: bool = implied and parent is not None and parent.propagated
+        self.propagated: bool = (implied or wider) and parent is not None and parent.propagated
         # What claims were multiplied by to clear them of fractions.
         self.denominators: dict[Poly, Mapping[Atom, Exponent]] = (
             parent.denominators if parent else {}
@@ -231,7 +233,7 @@ class Context:
         return Context(lambda: self.scope.substitute(name, value), self)
 
     def without(self, *formulas: Term) -> Context:
-        return Context(lambda: self.scope.without(formulas), self, spent=formulas)
+        return Context(lambda: self.scope.without(formulas), self, spent=formulas, wider=True)
 
     def assumptions(self) -> list[Term]:
         """What has been supposed on the way here, as opposed to given or proved."""
@@ -386,8 +388,8 @@ class Context:
     def sampler(self) -> Sampler:
         if self._implied and self.parent is not None:
             return self.parent.sampler
-        start = self.parent
-        while start is not None and not (start.is_sampled or self.scope.values):
+        start = None if self._wider else self.parent
+        while start is not None and not (start.is_sampled or start._wider or self.scope.values):
             start = start.parent
         inequalities = [(fact.poly, fact.strict) for fact in self.simplified]
         points = start.sampler.points if start else None

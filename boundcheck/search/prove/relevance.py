@@ -39,6 +39,7 @@ class Relevance:
         self._choices = [choice.free for choice in choices]
         self._facts = facts
         self._projections: dict[tuple[Fact, Atom], tuple[int, Fact | None]] = {}
+        self._sources: dict[Fact, Fact] = {}
         self._found: dict[frozenset[Term], tuple[frozenset[Term], list[Fact]]] = {}
 
     def select(self, names: frozenset[Term]) -> tuple[frozenset[Term], list[Fact]]:
@@ -54,6 +55,16 @@ class Relevance:
             self._found[names] = reached, [fact for fact in facts if fact.poly.free <= reached]
         return self._found[names]
 
+    def needed(self, names: frozenset[Term]) -> frozenset[Term]:
+        """The variables that matter, and those that were projected out of a fact that does."""
+        reached, kept = self.select(names)
+        pending = list(kept)
+        for fact in pending:
+            if (source := self._sources.get(fact)) is not None:
+                reached |= source.poly.free
+                pending.append(source)
+        return reached
+
     def _without(self, base: Atom, facts: list[Fact]) -> list[Fact]:
         involved = [f for f in facts if base.free <= f.poly.free and not _is_bound(f.poly, base)]
         projections = [self._project(fact, base) for fact in involved]
@@ -65,7 +76,9 @@ class Relevance:
     def _project(self, fact: Fact, base: Atom) -> tuple[int, Fact | None]:
         """The end of the variable's range that the fact favours (or 0), and what it says there."""
         if (fact, base) not in self._projections:
-            self._projections[fact, base] = self._projection(fact, base)
+            _, projected = self._projections[fact, base] = self._projection(fact, base)
+            if projected is not None:
+                self._sources[projected] = fact
         return self._projections[fact, base]
 
     def _projection(self, fact: Fact, base: Atom) -> tuple[int, Fact | None]:

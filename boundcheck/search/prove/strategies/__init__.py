@@ -49,6 +49,7 @@ STRATEGIES: Final = (
     Strategy(0, "equations", signs.use_equation, _or_false),
     Strategy(0, "logic", signs.use_implication, _or_false),
     Strategy(0, "signs", signs.propagate, _or_false),
+    Strategy(0, "choosing facts", connectives.set_facts_aside),
     Strategy(0, "signs", signs.sign_arguments, _any_claim),
     Strategy(0, "factoring", signs.factorise),
     Strategy(0, "interval arithmetic", combination.by_ranges),

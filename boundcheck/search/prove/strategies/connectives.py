@@ -22,6 +22,7 @@ from boundcheck.logic.terms import (
     COMPARISONS,
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     Op,
     Term,
@@ -37,6 +38,8 @@ from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
 from boundcheck.search.prove.writing import term_of
 
 _MAX_ALTERNATIVES: Final = 12
+_WORTH_SETTING_ASIDE: Final = 3  # facts that link variables
+_NARROWED: Final = TRUE  # among what is spent, it marks that facts have been set aside already
 
 
 def decompose(task: Task) -> Moves:
@@ -165,6 +168,26 @@ def screen_closely(task: Task) -> Moves:
     if task.seems_false(rounds=2):
         raise Hopeless
     yield from ()
+
+
+def set_facts_aside(task: Task) -> Moves:
+    """Go on without the facts about other variables, if the claim seems to hold without them."""
+    context, scope = task.context, task.context.scope
+    own = frozenset[Term]().union(*(poly.free for poly in task.polys))
+    if scope.values or not own or _NARROWED in context.spent:
+        return
+    for names in dict.fromkeys([own, context.relevance.needed(own)]):
+        others = tuple(fact for fact in scope.facts if not fact.free <= names | task.claim.free)
+        if sum(len(fact.free) > 1 for fact in others) < _WORTH_SETTING_ASIDE:
+            return
+        inner = context.without(*others, _NARROWED).task(task.claim)
+        if names is not own or (inner.is_inequality and _survives_sampling(inner)):
+            yield Move(Without(task.claim, others, inner), -1, gain=3)
+            raise Unpromising
+
+
+def _survives_sampling(task: Task) -> bool:
+    return not task.fails_at_a_sample() and not task.seems_false(rounds=3)
 
 
 def deny(task: Task) -> Moves:
