@@ -87,6 +87,8 @@ def as_tex(element):
             return "{}_{{{}}}".format(*parts)
         case "msqrt":
             return rf"\sqrt{{{''.join(parts)}}}"
+        case "mspace":
+            return r"\," if element.get("width") else ""
         case "mtext":
             return rf"\text{{ {element.text.strip()} }}"
         case "mi" if len(element.text) > 1:
