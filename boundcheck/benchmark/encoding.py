@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Final
 
-from boundcheck.logic.domains import defined
+from boundcheck.logic.domains import defined, literal_value
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, E, Op, Sort, Term, subterms
 
@@ -145,13 +145,13 @@ class _Script:
         x, y = self._names[base], self._names[exponent]
         if base is E:
             return f"(exp {y})"
-        ratio = _rational(exponent)
+        ratio = literal_value(exponent)
         if ratio is not None and _is_small(ratio):
             factor = x if ratio.denominator == 1 else self._root(x, ratio.denominator)
             product = _product(factor, abs(ratio.numerator))
             return product if ratio >= 0 else f"(/ 1.0 {product})"
         above_zero = f"(exp (* {y} {self._ln(x)}))"
-        if (_rational(base) or 0) > 0:
+        if (literal_value(base) or 0) > 0:
             return above_zero
         at_zero = f"(ite (= {y} 0.0) 1.0 0.0)"
         sign = f"(ite (= (* 2.0 (to_real (to_int (/ {y} 2.0)))) {y}) 1.0 (- 1.0))"
@@ -165,15 +165,3 @@ def _is_small(exponent: Fraction) -> bool:
 
 def _product(factor: str, count: int) -> str:
     return f"(* {' '.join([factor] * count)})" if count > 1 else factor if count else "1.0"
-
-
-def _rational(term: Term) -> Fraction | None:
-    """The value of a signed numeral or fraction."""
-    match term:
-        case Term(Op.NUMBER):
-            return term.value
-        case Term(Op.NEG, (inner,)) if (value := _rational(inner)) is not None:
-            return -value
-        case Term(Op.DIV, (top, bottom)) if divisor := _rational(bottom):
-            return None if (value := _rational(top)) is None else value / divisor
-    return None

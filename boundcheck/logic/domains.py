@@ -36,7 +36,7 @@ def own_conditions(term: Term) -> list[Term]:
     """What the outermost operator needs, given that its arguments are defined."""
     conditions: list[Term] = []
     match term:
-        case Term(Op.DIV, (_, divisor)) if not _literal(divisor):
+        case Term(Op.DIV, (_, divisor)) if not literal_value(divisor):
             conditions = [make(Op.NE, divisor, 0)]
         case Term(Op.LN | Op.LOG2 | Op.LOG10, (arg,)):
             conditions = [arg > 0]
@@ -57,24 +57,24 @@ def own_conditions(term: Term) -> list[Term]:
     return [condition for condition in conditions if condition is not TRUE]
 
 
-def _literal(term: Term) -> Fraction | None:
+def literal_value(term: Term) -> Fraction | None:
     """The value of a numeral such as 3, -2 or 1/2."""
     match term:
         case Term(Op.NUMBER):
             return term.value
-        case Term(Op.NEG, (inner,)) if (value := _literal(inner)) is not None:
+        case Term(Op.NEG, (inner,)) if (value := literal_value(inner)) is not None:
             return -value
         case Term(Op.DIV, (top, bottom)):
-            numerator, denominator = _literal(top), _literal(bottom)
+            numerator, denominator = literal_value(top), literal_value(bottom)
             if numerator is not None and denominator:
                 return numerator / denominator
     return None
 
 
 def _power_condition(base: Term, exponent: Term) -> Term:
-    if base.op is Op.E or (_literal(base) or 0) > 0:
+    if base.op is Op.E or (literal_value(base) or 0) > 0:
         return TRUE
-    value = _literal(exponent)
+    value = literal_value(exponent)
     if value is not None and value.denominator == 1:
         return TRUE if value >= 0 else make(Op.NE, base, 0)
     if value is not None:
