@@ -14,7 +14,7 @@ from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import cleared, primitive
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.hints import Induction
-from boundcheck.logic.polynomials import Atom, Exponent, Poly, lift
+from boundcheck.logic.polynomials import Atom, Exponent, Poly, lift, power_product
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
 from boundcheck.search.prove import facts
@@ -77,7 +77,7 @@ class Task(Evident):
     @cached_property
     def difficulty(self) -> float:
         return difficulty(
-            [cleared(poly)[1] for poly in self.polys or [lift(-1)]],
+            [_essence(poly) for poly in self.polys or [lift(-1)]],
             [fact.poly for fact in self.relevant],
         )
 
@@ -94,7 +94,11 @@ class Task(Evident):
 
     def fails_at_a_sample(self) -> bool:
         values = self.context.values(self.poly)
-        exactly_zero = self.strict and bool(((values.value == 0) & (values.error == 0)).any())
+        # Rounding can make a long sum 0, but hardly the difference of two plain products.
+        plain = len(self.poly.terms) == 2 and all(b.op is Op.VARIABLE for b in self.poly.atoms)
+        exactly_zero = self.strict and bool(
+            ((values.value == 0) & (plain | (values.error == 0))).any()
+        )
         return exactly_zero or not values.nonnegative
 
     @property
@@ -144,6 +148,14 @@ class Task(Evident):
     def suppose(self, kept: Term, then: Callable[[Task], Proof] = lambda task: task) -> Proof:
         inner = self.context.assume(*suppositions(self.claim, kept))
         return Suppose(self.claim, then(inner.task(kept)))
+
+
+def _essence(poly: Poly) -> Poly:
+    """The polynomial without denominators and plain common factors, to judge its difficulty by."""
+    outside, rest = cleared(poly)
+    if len(rest.terms) < 2:
+        return poly
+    return rest * power_product({b: p for b, p in outside.items() if b.op is Op.LN and p > 0})
 
 
 def _strongest(found: Iterable[Fact]) -> list[Fact]:

@@ -178,7 +178,8 @@ def _sign_moves(task: Task, poly: Poly, cost: float, gain: float = 0) -> Moves:
     if task.claim is not FALSE and context.points(poly).count and (sign := context.sign(poly)):
         strictly = context.have([at_least_zero(poly * sign, strict=True)], task.claim)
         vanishes = context.values(poly).vanishes
-        yield Move(strictly, cost + 2 * vanishes, gain=gain)
+        if not (weak and vanishes):
+            yield Move(strictly, cost + 2 * vanishes, gain=gain)
         cost += 2 * (not vanishes)
         if not weak:
             yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
