@@ -77,7 +77,7 @@ STRATEGIES: Final = (
     Strategy(2.8, "comparing terms", guessing.guessed, due=60),
     Strategy(3.0, "cases", piecewise.split_last),
     Strategy(3.0, "subdivision", boxes.subdivide),
-    Strategy(3.0, "contraposition", connectives.contrapose, _or_false, due=400),
+    Strategy(3.0, "contraposition", connectives.contrapose, _or_false, due=250),
     Strategy(3.2, "contradiction", connectives.deny),
     Strategy(3.5, "signs", signs.sign_variables, _or_false),
     Strategy(3.5, "changes of variable", variables.bring_in_infinity),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from boundcheck.logic.factoring import factor
 from boundcheck.logic.polynomials import GROUP, Atom, Poly, single
 from boundcheck.logic.terms import ONE, Op, Term, make, number
 from boundcheck.search.prove.algebra import by_power, gather, sides
@@ -24,10 +25,10 @@ def _partitions(poly: Poly) -> Iterator[tuple[Poly, Poly, float]]:
             yield alone, alone - poly, 0.3 if len(groups) == 2 else 2
     elif any(base.op is Op.LN for base in poly.atoms):
         return
-    elif len(poly.terms) == 2:
+    elif len(poly.terms) == 2 or (len(poly.terms) <= 40 and any(
+        p > 8 for side in sides(poly) for p in factor(side).powers.values()
+    )):
         yield *sides(poly), 0.5
-    elif len(poly.terms) <= 4 and any(p > 8 for part in poly.terms for p in part.powers.values()):
-        yield *sides(poly), 1.5
 
 
 def take_logarithms(task: Task) -> Moves:

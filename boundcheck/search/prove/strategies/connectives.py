@@ -31,7 +31,13 @@ from boundcheck.logic.terms import (
     number,
     substitute,
 )
-from boundcheck.search.prove.algebra import EXTREMES, has_symbolic_powers, isolate, variable_atoms
+from boundcheck.search.prove.algebra import (
+    EXTREMES,
+    has_symbolic_powers,
+    isolate,
+    sides,
+    variable_atoms,
+)
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.samples import truth
 from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
@@ -222,13 +228,19 @@ def contrapose(task: Task) -> Moves:
             opposite = Without(negate(fact), (fact,), rest.task(negate(fact)))
             plan = Absurd(FALSE, opposite)
             cost = 0.5 * found
-            if not refuting:
+            if not refuting and not _bounds_itself(task, fact):
                 # The problem is no smaller for being turned round, whatever it looks like.
                 cost += 1 + 1.5 * max(0, task.difficulty - rest.task(negate(fact)).difficulty)
             yield Move(plan if refuting else Suppose(task.claim, plan), cost)
             found += 1
         else:
             yield None
+
+
+def _bounds_itself(task: Task, fact: Term) -> bool:
+    """Whether the fact bounds a variable by a sum of terms in which it occurs again."""
+    greater, smaller = sides(task.context.scope.difference(fact))
+    return len(smaller.terms) == 1 == len(smaller.free) and smaller.free <= greater.free
 
 
 def _is_implicit(task: Task, fact: Term) -> bool:

@@ -94,7 +94,9 @@ def largest_term(task: Task) -> Moves:
         count, pieces = len(gains.terms), [single(part, c) for part, c in gains.terms.items()]
         usable = fact.poly.free <= task.names and gains not in context.spent
         fits = usable and len(losses.terms) == 1 and 2 <= count <= 4 and not gains.constant
-        if fits and all(scope.range(piece).nonnegative for piece in pieces):
+        if fits and (
+            task.claim is FALSE or all(scope.range(piece).nonnegative for piece in pieces)
+        ):
             options = [at_least_zero(piece * count - losses, fact.strict) for piece in pieces]
             parts = [Part(ONE, (Evident(negate(option)),)) for option in options]
             absurd = Combination(FALSE, ONE, (Part(number(count), (fact.proof,)), *parts))

@@ -211,9 +211,13 @@ def sign_arguments_of_facts(task: Task) -> Moves:
         # A comparison of two products can join the logarithms once its factors are positive.
         scope = task.context.scope
         products = [
-            f.poly for f in task.relevant if len(f.poly.terms) == 2 and len(f.poly.free) > 1
+            f.poly
+            for f in task.relevant
+            if len(f.poly.terms) == 2
+            and len(f.poly.free) > 1
+            and all(b.op is not Op.LN for b in f.poly.atoms)
         ]
-        for base in variable_atoms(*products):
+        for base in (base for poly in products for base in poly.atoms if base.op is Op.VARIABLE):
             if (known := scope.range(base.poly)).nonnegative and not known.nonzero:
                 yield from _sign_moves(task, base.poly, 0.5, gain=0.5)
                 return
