@@ -74,7 +74,7 @@ def _function(names: list[Term], result: Term, sort: Sort) -> Term:
 def _table(node: Table, namespace: Namespace, *, truths: bool) -> Meaning:
     def truth(entry: Node) -> Meaning:
         if not isinstance(entry, Name) or entry.name not in ("true", "false"):
-            raise error(namespace.span(entry), "expected `true` or `false`")
+            return namespace.formula(entry)
         return Meaning.plain(TRUE if entry.name == "true" else FALSE)
 
     entries = map(truth if truths else namespace.term, node.entries)
