@@ -37,6 +37,7 @@ def serve(warm_up: str) -> None:
         wire.send(replies, _describe(error).encode())
         return
     gc.freeze()
+    gc.set_threshold(20_000)  # a search makes many small objects, and keeps most of them
     gc.enable()
     wire.send(replies, b"")
     answered = 0
