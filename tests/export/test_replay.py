@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -170,3 +172,15 @@ def test_an_export_replaces_only_its_own_files(invoke, write, tmp_path):
     edited = write("edited", "out/certificates.json")
     assert invoke("export", source, "--to", "certificates", "-o", out).exit_code == 2
     assert (notes.read_text(), edited.read_text()) == ("mine", "edited")
+
+
+def test_the_manual_gives_the_size_of_the_trusted_code():
+    root = Path(__file__).parents[2]
+    rows = re.findall(
+        r"^\| `([\w/]+)` \| ([\d,]+) \|", (root / "docs/trust.md").read_text("utf-8"), re.M
+    )
+    assert len(rows) == 6
+    for folder, stated in rows:
+        files = (root / "boundcheck" / folder).glob("*.py")
+        lines = sum(len(file.read_bytes().splitlines()) for file in files)
+        assert lines == pytest.approx(int(stated.replace(",", "")), rel=0.2), folder

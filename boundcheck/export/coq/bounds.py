@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Final
 
 from flint import fmpq
@@ -19,16 +19,30 @@ _NOTHING: Final = ready(NOTHING)
 
 @dataclass(frozen=True, slots=True)
 class Bound:
-    """A lower bound on some x. Its fact gives the sign of x - `value`."""
+    """A lower bound on some x. Its fact gives the sign of x - `value`.
+
+    Most proofs need only the sign of x, and `shortcut` shows that with no long numerals.
+    """
 
     value: fmpq
     strict: bool
     fact: Lazy
+    shortcut: Lazy | None = None
+
+    @property
+    def sign(self) -> Op | None:
+        if self.value < 0:
+            return None
+        return Op.GT if self.value or self.strict else Op.GE
+
+    def sign_fact(self) -> Fact:
+        return self.shortcut() if self.shortcut else plus(self.fact(), constant(self.value))
 
     def down_to(self, value: fmpq) -> Bound:
         if value == self.value:
             return self
-        return Bound(value, True, Lazy(lambda: plus(self.fact(), constant(self.value - value))))
+        fact = Lazy(lambda: plus(self.fact(), constant(self.value - value)))
+        return Bound(value, True, fact, self.shortcut)
 
     def shortened(self) -> Bound:
         if self.value.height_bits() <= 2 * _KEPT_BITS:
@@ -42,8 +56,15 @@ def rounded_down(value: fmpq) -> fmpq:
 
 
 def best(bounds: Iterable[Bound | None]) -> Bound | None:
-    """The first of the tightest."""
-    return max(filter(None, bounds), key=lambda bound: (bound.value, bound.strict), default=None)
+    """The first of the tightest, with the shortcut of the first that gives the same sign."""
+    known = [bound for bound in bounds if bound is not None]
+    if len(known) < 2:
+        return known[0] if known else None
+    tightest = max(known, key=lambda bound: (bound.value, bound.strict))
+    plainest = next(bound for bound in known if bound.sign is tightest.sign)
+    if plainest is tightest or tightest.sign is None:
+        return tightest
+    return replace(tightest, shortcut=Lazy(plainest.sign_fact))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +88,11 @@ class Bounds:
 
     @property
     def nonnegative(self) -> Lazy | None:
-        return self.low.down_to(fmpq(0)).fact if self.low and self.low.value >= 0 else None
+        return Lazy(self.low.sign_fact) if self.low and self.low.sign else None
 
     @property
     def positive(self) -> Lazy | None:
-        return self.nonnegative if self.low and (self.low.strict or self.low.value) else None
+        return self.nonnegative if self.low and self.low.sign is Op.GT else None
 
     @property
     def nonzero(self) -> Lazy | None:
@@ -101,11 +122,14 @@ class Bounds:
         if factor == 1:
             return self
 
-        def scaled(fact: Lazy) -> Lazy:
+        def scaled(fact: Callable[[], Fact]) -> Lazy:
             return Lazy(lambda: facts.scaled(factor, fact()))
 
         low, opposite = (
-            bound and Bound(bound.value * factor, bound.strict, scaled(bound.fact))
+            bound
+            and Bound(
+                bound.value * factor, bound.strict, scaled(bound.fact), scaled(bound.sign_fact)
+            )
             for bound in (self.low, self.opposite)
         )
         return Bounds(low, opposite, self.apart and scaled(self.apart))
@@ -134,7 +158,9 @@ def _sum(first: Bound | None, second: Bound | None) -> Bound | None:
     if first is None or second is None:
         return None
     fact = Lazy(lambda: plus(first.fact(), second.fact()))
-    return Bound(first.value + second.value, first.strict or second.strict, fact)
+    signs = Lazy(lambda: plus(first.sign_fact(), second.sign_fact()))
+    shortcut = signs if first.sign and second.sign else None
+    return Bound(first.value + second.value, first.strict or second.strict, fact, shortcut)
 
 
 def _corner(x: Bounds, y: Bounds) -> Bound | None:
@@ -150,4 +176,6 @@ def _corner(x: Bounds, y: Bounds) -> Bound | None:
         Bound(-p.value * q.value, p.strict and q.strict, Lazy(product)),
         _sum(y.scaled(p.value).low, x.scaled(q.value).low),
     )
+    if found and p.sign and q.sign and (found.sign is Op.GT) == (p.sign is q.sign is Op.GT):
+        found = replace(found, shortcut=Lazy(lambda: times(p.sign_fact(), q.sign_fact())))
     return found and found.shortened()

@@ -89,8 +89,13 @@ class Context(Normaliser):
 
         def restated(new: Poly, multiplier: Lazy | None = None) -> tuple[Poly, Bounds]:
             goal = make(sign, written(new), 0)
-            proof = Lazy(lambda: self.by(goal, fact(), multiplier() if multiplier else UNIT))
-            return new, signed(sign, proof)
+
+            def prove() -> Fact:
+                if multiplier is None and fact().gap == gap_of(goal):
+                    return fact()
+                return self.by(goal, fact(), multiplier() if multiplier else UNIT)
+
+            return new, signed(sign, Lazy(prove))
 
         if poly.rational is not None:
             return

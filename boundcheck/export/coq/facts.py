@@ -14,11 +14,18 @@ from typing import Any, Final
 
 from flint import fmpq
 
-from boundcheck.export.coq.syntax import FALSITY, Untranslatable, expanded, pushed, slot, written
+from boundcheck.export.coq.syntax import (
+    FALSITY,
+    MAX_TERMS,
+    Untranslatable,
+    expanded,
+    pushed,
+    slot,
+    written,
+)
 from boundcheck.logic.polynomials import Poly, fraction, lift
 from boundcheck.logic.terms import COMPARISONS, Op, Term, equal, make, number, substitute
 
-_MAX_TERMS: Final = 3000
 _SIGNS: Final = {Op.LT: Op.GT, Op.LE: Op.GE}
 _BITS: Final = 112
 _SQUARINGS: Final = 56
@@ -55,8 +62,8 @@ class Fact:
         self._formula = shows if isinstance(shows, Term) else None
         self._gap = None if isinstance(shows, Term) else shows[1]
         self.sign = sign_of(shows) if isinstance(shows, Term) else shows[0]
-        if self._gap is not None and len(self._gap.terms) > _MAX_TERMS:
-            raise Untranslatable(f"a polynomial has over {_MAX_TERMS} terms")
+        if self._gap is not None and len(self._gap.terms) > MAX_TERMS:
+            raise Untranslatable(f"a polynomial has over {MAX_TERMS} terms")
         inner = [arg.hypotheses for arg in args if isinstance(arg, Fact)]
         named = {arg for arg in args if isinstance(arg, Hypothesis)}
         self.hypotheses: frozenset[Hypothesis] = (
@@ -189,14 +196,15 @@ def same(context: Term, equation: Fact, others: Sequence[Term] = ()) -> Fact:
 
 # Signs
 
+NOTHING: Final = Fact("Nothing", [], (Op.EQ, lift(0)))
+UNIT: Final = Fact("Unit", [], (Op.GT, lift(1)))
+
 
 def constant(value: fmpq) -> Fact:
+    if value in (0, 1):
+        return UNIT if value else NOTHING
     sign = Op.GT if value > 0 else Op.NE if value else Op.EQ
     return Fact("Const", [number(fraction(value))], (sign, lift(value)))
-
-
-NOTHING: Final = constant(fmpq(0))
-UNIT: Final = constant(fmpq(1))
 
 
 def square(term: Term) -> Fact:
@@ -213,9 +221,9 @@ def scale(factor: Poly, equation: Fact) -> Fact:
 def plus(first: Fact, second: Fact) -> Fact:
     if NOTHING in (first, second):
         return second if first is NOTHING else first
-    signs = [fact.sign for fact in (first, second) if fact.sign is not Op.EQ] or [Op.EQ]
-    require(len(signs) == 1 or set(signs) <= {Op.GT, Op.GE})
-    sign = Op.GT if Op.GT in signs else signs[0]
+    signs = [fact.sign for fact in (first, second) if fact.sign is not Op.EQ]
+    require(len(signs) <= 1 or set(signs) <= {Op.GT, Op.GE})
+    sign = Op.GT if Op.GT in signs else signs[0] if signs else Op.EQ
     return Fact("Plus", [first, second], (sign, first.gap + second.gap))
 
 
@@ -231,7 +239,7 @@ def times(first: Fact, second: Fact) -> Fact:
 
 
 def scaled(value: fmpq, fact: Fact) -> Fact:
-    return fact if value == 1 else times(constant(value), fact)
+    return times(constant(value), fact)
 
 
 def rearranged(goal: Term, multiplier: Fact, fact: Fact, divisor: Fact, zero: Fact) -> Fact:

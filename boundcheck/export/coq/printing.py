@@ -76,8 +76,8 @@ def _notation(term: Term, names: Mapping[Term, str]) -> tuple[str, int]:
         return (f"- {inner}", 49) if op is Op.NEG else (f"~ {inner}", 75)
     if op not in _INFIX:
         head, (first, *rest) = _FUNCTIONS.get(op, op.value), [notation(a, names, 0) for a in args]
-        for arg in rest[:-1]:
-            first = f"({head} {first} {arg})"
+        for inner in rest[:-1]:
+            first = f"({head} {first} {inner})"
         return " ".join([head, first, *rest[-1:]]), 10
     symbol, level = _INFIX[op]
     loose = len(args) - 1 if op in _GROUP_RIGHT else 0 if level in (40, 50) else None
@@ -91,17 +91,12 @@ def _notation(term: Term, names: Mapping[Term, str]) -> tuple[str, int]:
 
 
 class Data:
-    """Writes the checker's data for one file. Large terms get definitions, and are shared."""
+    """Writes the checker's data for one module. Large terms get definitions, and are shared."""
 
     def __init__(self, variables: Sequence[Term] = (), prefix: str = "t") -> None:
         self._names = {name: f"(Var {index})" for index, name in enumerate(variables)}
         self._prefix = prefix
-        self._definitions: list[str] = []
-
-    def definitions(self) -> list[str]:
-        """Those made since the last call."""
-        made, self._definitions = self._definitions, []
-        return made
+        self.definitions: list[str] = []
 
     def law(self, law: Law) -> str:
         conditions = "; ".join(self.term(lowered(condition)) for condition in law.conditions)
@@ -112,7 +107,7 @@ class Data:
             text = self._constructed(term)
             if term.size > _INLINE_SIZE and self._prefix:
                 name = f"{self._prefix}'{len(self._names)}"
-                self._definitions.append(f"Local Definition {name} := {text}.")
+                self.definitions.append(f"Local Definition {name} := {text}.")
                 text = name
             self._names[term] = text
         return self._names[term]
@@ -166,6 +161,8 @@ class _Proof:
     def _node(self, fact: Fact) -> str:
         if fact in self._labels:
             return f"(Fact {self._labels[fact]})"
+        if not fact.args:
+            return fact.rule
         if fact.rule == "Cases":
             disjunction, first, left, second, right = fact.args
             label = self._label(first), self._label(second)
@@ -174,7 +171,7 @@ class _Proof:
         else:
             parts = [self._argument(arg) for arg in fact.args]
         text = f"({fact.rule} {' '.join(parts)})"
-        if self._uses[fact] == 1 or fact.rule in ("Fact", "Const"):
+        if self._uses[fact] == 1 or fact.rule == "Fact":
             return text
         last = max(fact.hypotheses - self._outer, key=lambda each: each.serial, default=None)
         self._shared[last].append(f"(Have {self._label(fact)} {text}\n  ")

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
 from os.path import realpath
+from pathlib import Path
 from typing import Final
 
-from boundcheck.export.coq.facts import Law
 from boundcheck.export.coq.laws import schemas
-from boundcheck.export.coq.printing import RESERVED, Data, comment, nodes, notation
+from boundcheck.export.coq.printing import RESERVED, Data, comment, notation
 from boundcheck.export.coq.theorems import ExportedStep, LemmaExport, Theorem
 from boundcheck.export.naming import Names
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.language.diagnostics import printable
 from boundcheck.language.document import Document, Kind, Lemma, Use
-from boundcheck.run.results import LemmaResult, Results, assignments
+from boundcheck.run.results import Results, assignments
 
 LISTING: Final = "steps.txt"
 _LIBRARY: Final = ("Functions", "Laws", "Rules", "Checker")
@@ -29,29 +30,64 @@ class Project:
     steps: Sequence[ExportedStep]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Module:
+    name: str
+    file: str
+    lemma: Lemma
+    definitions: Sequence[str]
+    steps: Sequence[ExportedStep]
+    uses: Sequence["_Module"]
+
+
 def project(results: Results, documents: Sequence[Document]) -> Project:
     folder = files(__package__) / "library"
-    sources = {name: (folder / f"{name}.v").read_text("utf-8") for name in _LIBRARY}
-    sources[_SCHEMAS] = "\n".join(_schemas())
-    names, listing = Names(), []
-    done: dict[int, list[ExportedStep]] = {}
-    lemmas = results.checked
-    uses = _uses([result.lemma for result in lemmas], documents)
-    for at in TopologicalSorter(uses).static_order():
-        lemma, module = lemmas[at], names.new(f"lemma_{lemmas[at].name}")
-        used = {step.result.step.id: step for other in uses[at] for step in done[other]}
-        export = LemmaExport(lemma, module, used)
-        steps = done[at] = [export.export(step) for step in lemma.steps]
-        if any(step.theorems for step in steps):
-            sources[module] = "\n".join(_module(lemma, module, steps, Data(export.variables)))
-        listing += ["", f"{lemma.name} ({lemma.lemma.span.file})", *_entries(module, steps)]
-    steps = [step for each in done.values() for step in each]
+    made = {f"{name}.v": (folder / f"{name}.v").read_text("utf-8") for name in _LIBRARY}
+    made[f"{_SCHEMAS}.v"] = "\n".join(_schemas())
+    modules = _modules(results, documents)
+    needs: dict[str, set[str]] = {module.file: set() for module in modules}
+    for module in modules:
+        needs[module.file] |= {other.file for other in module.uses} - {module.file}
+    ordered = {file: sorted(others) for file, others in needs.items()}
+    for file in TopologicalSorter(ordered).static_order():
+        lines = [f"From Boundcheck Require Import {name}." for name in (_SCHEMAS, *ordered[file])]
+        lines += [line for module in modules if module.file == file for line in _module(module)]
+        made[f"{file}.v"] = "\n".join([*lines, ""])
+    steps = [step for module in modules for step in module.steps]
     summary = _summary(steps)
-    changed = [f"with {assignments(results.overrides)}"] if results.overrides else []
-    made = {f"{name}.v": text for name, text in sources.items()}
+    listing = [summary, *([f"with {assignments(results.overrides)}"] if results.overrides else [])]
+    listing += [line for module in modules for line in _entries(module)]
     made["_CoqProject"] = "\n".join(["-Q . Boundcheck", *made, ""])
-    made[LISTING] = "\n".join(map(printable, [summary, *changed, *listing, ""]))
+    made[LISTING] = "\n".join([*map(printable, listing), ""])
     return Project(made, summary, steps)
+
+
+def _modules(results: Results, documents: Sequence[Document]) -> list[_Module]:
+    """One for each lemma, after those that it uses. Each source file gives one Coq file."""
+    names, done = Names(), dict[int, _Module]()
+    file_name = cache(lambda path: names.new(f"file_{Path(path).stem}"))
+    uses = _uses([result.lemma for result in results.checked], documents)
+    for at in _in_order(uses):
+        result, used = results.checked[at], [done[other] for other in uses[at]]
+        name = names.new(f"lemma_{result.name}")
+        export = LemmaExport(result, name, {s.result.step.id: s for m in used for s in m.steps})
+        steps = [export.export(step) for step in result.steps]
+        file = file_name(realpath(result.lemma.span.file))
+        done[at] = _Module(name, file, result.lemma, export.data.definitions, steps, used)
+    return list(done.values())
+
+
+def _in_order(uses: Mapping[int, Sequence[int]]) -> list[int]:
+    """As they were written, but for moving each one below those that it uses."""
+    sorter, order = TopologicalSorter(uses), []
+    sorter.prepare()
+    ready: list[int] = []
+    while sorter.is_active():
+        ready += sorter.get_ready()
+        order.append(min(ready))
+        ready.remove(order[-1])
+        sorter.done(order[-1])
+    return order
 
 
 def _uses(lemmas: Sequence[Lemma], documents: Sequence[Document]) -> dict[int, list[int]]:
@@ -80,10 +116,11 @@ def _summary(steps: Sequence[ExportedStep]) -> str:
     )
 
 
-def _entries(module: str, steps: Sequence[ExportedStep]) -> Iterator[str]:
-    for step in steps:
+def _entries(module: _Module) -> Iterator[str]:
+    yield from ("", f"{module.lemma.name}, in {module.file}.v")
+    for step in module.steps:
         result = step.result
-        names = ", ".join(f"{module}.{theorem.name}" for theorem in step.theorems)
+        names = ", ".join(f"{module.name}.{theorem.name}" for theorem in step.theorems)
         yield f"  line {result.line}: {result.kind} {result.statement}"
         yield f"    {names}" if names else f"    not exported: {step.reason}"
 
@@ -99,25 +136,19 @@ def _schemas() -> Iterator[str]:
     yield ""
 
 
-def _module(
-    lemma: LemmaResult, module: str, steps: Sequence[ExportedStep], data: Data
-) -> Iterator[str]:
-    theorems = [(step, theorem) for step in steps for theorem in step.theorems]
-    laws = (arg for _, each in theorems for node in nodes(each.proof) for arg in node.args)
-    needed = {
-        law.name.partition(".")[0] for law in laws if isinstance(law, Law) and "." in law.name
-    }
-    yield comment(f"{lemma.name}: {lemma.lemma.title}" if lemma.lemma.title else lemma.name)
-    yield f"From Boundcheck Require Import {_SCHEMAS}."
-    yield from (f"From Boundcheck Require {other}." for other in sorted(needed - {module}))
-    yield "\n" + comment("Proofs, as data for the checker. The theorems follow them.")
+def _module(module: _Module) -> Iterator[str]:
+    lemma, theorems = module.lemma, [(s, theorem) for s in module.steps for theorem in s.theorems]
+    if not theorems:
+        return
+    yield "\n" + comment(f"{lemma.name}: {lemma.title}" if lemma.title else lemma.name)
+    yield f"Module {module.name}.\n"
+    yield comment("Proofs, as data for the checker. The theorems follow them.")
+    yield from module.definitions
     for _, theorem in theorems:
-        law, proof = data.law(theorem.law), data.proof(theorem.proof, theorem.hypotheses)
-        yield from data.definitions()
-        yield f"Definition {theorem.name}'law : law."
-        yield f"Proof. refine ({law} _). abstract by_checking\n  {proof}.\nDefined.\n"
+        yield f"Definition {theorem.name}'law : law.\nProof. {theorem.proof}\nDefined.\n"
     for step, theorem in theorems:
         yield from _theorem(step, theorem)
+    yield f"End {module.name}."
 
 
 def _theorem(step: ExportedStep, theorem: Theorem) -> Iterator[str]:

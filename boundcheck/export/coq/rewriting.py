@@ -65,48 +65,40 @@ class Rewriter:
 
     def _equations_below(self, poly: Poly) -> tuple[list[tuple[Atom, Equation]], list[Exception]]:
         """Each comes before those of the unknowns in it. One that fails may not be needed."""
-        found: dict[Atom, Equation | None] = {}
+        found: dict[Term, Equation | None] = {}
         failures: list[Exception] = []
 
-        def visit(atoms: Iterable[Atom]) -> None:
-            for base in atoms:
-                if base not in found and base.term is not None:
+        def visit(terms: Iterable[Term]) -> None:
+            for term in terms:
+                if term not in found:
                     try:
-                        equation = found[base] = self._equation(base.term)
+                        found[term] = self._equation(term)
                     except Untranslatable as failure:
-                        equation = found[base] = None
+                        found[term] = None
                         failures.append(failure)
-                    visit(equation.fact.gap.atoms if equation else ())
+                    visit(_unknowns(found[term]))
 
-        visit(poly.atoms)
-        roots: dict[Term, list[tuple[Term, int]]] = {}
-        for base, equation in found.items():
-            if (
-                equation
-                and equation.degree > 1
-                and base.term is not None
-                and base.term.op is Op.POW
-            ):
-                roots.setdefault(base.term.args[0], []).append((base.term, equation.degree))
-        for radicand, kinds in roots.items():
-            common = lcm(*(degree for _, degree in kinds))
-            finest = radicand ** number(Fraction(1, common))
-            visit([unknown(finest)])
-            for root, degree in kinds:
-                if degree < common:
-                    found[unknown(root)] = Equation(
-                        self._root_is(root, finest ** (common // degree))
-                    )
-        below = {base: set(e.fact.gap.atoms) - {base} for base, e in found.items() if e}
+        visit(written_root(base, 1) for base in poly.atoms)
+        roots: dict[Term, dict[Term, int]] = {}
+        for term, equation in found.items():
+            if equation and equation.degree > 1 and term.op is Op.POW:
+                roots.setdefault(term.args[0], {})[term] = equation.degree
+        for radicand, degrees in roots.items():
+            common = lcm(*degrees.values())
+            visit([finest := radicand ** number(Fraction(1, common))])
+            for root in (root for root in degrees if root is not finest):
+                found[root] = self._in_finer_root(root, finest, common // degrees[root])
+        below = {term: [t for t in _unknowns(found[term]) if t is not term] for term in found}
         try:
-            order = list(
-                TopologicalSorter(
-                    {b: sorted(s, key=lambda a: a.rank) for b, s in below.items()}
-                ).static_order()
-            )
+            order = list(TopologicalSorter(below).static_order())
         except CycleError:
             raise Untranslatable("the translation went round in a circle") from None
-        return [(base, e) for base in reversed(order) if (e := found.get(base))], failures
+        return [(unknown(t), equation) for t in order[::-1] if (equation := found[t])], failures
+
+    def _in_finer_root(self, root: Term, finer: Term, power: int) -> Equation:
+        sign = self._context.law("power_nonnegative", finer.args)
+        sign = self._context.law("power_nonnegative", [finer, number(power)], sign)
+        return Equation(self._root_is(root, finer**power, sign))
 
     def _equation(self, term: Term) -> Equation | None:
         key = term, self._context.normal(term)
@@ -222,11 +214,11 @@ class Rewriter:
         args = [*root.args, number(value.denominator), number(value.numerator)]
         return self._context.law("power_power", args)
 
-    def _root_is(self, root: Term, target: Term) -> Fact:
+    def _root_is(self, root: Term, target: Term, target_sign: Fact | None = None) -> Fact:
         context, degree = self._context, number(root.args[1].value.denominator)
         sign = context.law("power_nonnegative", root.args)
         name, args = variant("cancel_power", Op.EQ), [root, target, degree]
-        return context.law(name, args, sign, None, None, self._power_of_root(root))
+        return context.law(name, args, sign, target_sign, None, self._power_of_root(root))
 
     def _rounded(self, term: Term, form: Poly, argument: Poly) -> Fact:
         """The normal form is an integer, plus perhaps the rest of the argument rounded."""
@@ -265,6 +257,10 @@ class Rewriter:
         if abs(power.numerator) > 1:
             found = context.law("log_power", [*_sides(found), number(abs(power.numerator))], found)
         return found
+
+
+def _unknowns(equation: Equation | None) -> list[Term]:
+    return [written_root(base, 1) for base in equation.fact.gap.atoms] if equation else []
 
 
 def _exponent(fact: Fact) -> Term:

@@ -1,6 +1,7 @@
 """Terms as the Coq library's checker sees them."""
 
 from functools import lru_cache, reduce
+from math import comb
 from typing import Final
 
 from boundcheck.logic.formulas import negate
@@ -17,8 +18,10 @@ from boundcheck.logic.polynomials import (
     total,
 )
 from boundcheck.logic.terms import (
+    BINDERS,
     COMPARISONS,
     ONE,
+    SCALARS,
     ZERO,
     Op,
     Sort,
@@ -34,6 +37,7 @@ TRUTH: Final = ZERO >= ZERO
 FALSITY: Final = ZERO > ZERO
 UNARY: Final = (Op.SQRT, Op.EXP, Op.LN, Op.ABS, Op.FLOOR, Op.CEIL, Op.SIN, Op.COS, Op.FACTORIAL)
 BINARY: Final = (Op.POW, Op.MAX, Op.MIN, Op.BINOM)
+MAX_TERMS: Final = 3000
 _MAX_DEGREE: Final = 1024
 _REMEMBERED: Final = 1 << 16
 
@@ -50,6 +54,8 @@ def slot(index: int) -> Term:
 @lru_cache(maxsize=_REMEMBERED)
 def lowered(term: Term) -> Term:
     """The term with each function that Coq defines by a formula replaced by that formula."""
+    if term.op in BINDERS or term.op is Op.APPLY or term.sort not in SCALARS:
+        raise Untranslatable("its proof has a sum, a quantifier, a function or an expectation")
     args = [lowered(arg) for arg in term.args]
     match term.op:
         case Op.E:
@@ -112,9 +118,13 @@ def expanded(term: Term) -> Poly:
         case Term(Op.DIV, (top, bottom)):
             return expanded(top) * unknown(1 / bottom).poly
         case Term(Op.POW, (base, exponent)) if is_natural(exponent):
-            if exponent.value > _MAX_DEGREE:
-                raise Untranslatable(f"a polynomial has a degree above {_MAX_DEGREE}")
-            return product([expanded(base)] * int(exponent.value))
+            inner, degree = expanded(base), int(exponent.value)
+            if (
+                degree > _MAX_DEGREE
+                or comb(max(len(inner.terms) - 1, 0) + degree, degree) > MAX_TERMS
+            ):
+                raise Untranslatable("a power is too large to multiply out")
+            return product([inner] * degree)
     return unknown(term).poly
 
 

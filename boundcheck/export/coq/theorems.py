@@ -8,7 +8,7 @@ from typing import Final
 from boundcheck.export.coq import facts
 from boundcheck.export.coq.context import Context
 from boundcheck.export.coq.facts import Fact, Hypothesis, Law, Lazy, ready
-from boundcheck.export.coq.printing import nodes
+from boundcheck.export.coq.printing import Data, nodes
 from boundcheck.export.coq.syntax import Untranslatable, lowered, pushed, slot
 from boundcheck.export.coq.translation import Translation
 from boundcheck.export.evidence import facts_of
@@ -29,7 +29,7 @@ _MAX_STATEMENT_SIZE: Final = 100_000
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Theorem:
-    """`law` says the same in slots, one for each of the variables."""
+    """`law` says the same in slots, one for each of the variables. `proof` is Coq source."""
 
     name: str
     about: str
@@ -37,8 +37,7 @@ class Theorem:
     conditions: tuple[Term, ...]
     conclusion: Term
     law: Law
-    hypotheses: tuple[Hypothesis, ...]
-    proof: Fact
+    proof: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +67,14 @@ def _conditions(variables: Iterable[Term], goal: Goal) -> list[list[Term]]:
 
 
 class LemmaExport:
-    """`used` has the steps of the lemmas that this one uses, and `module` names its file."""
+    """`used` has the steps of the lemmas that this one uses, and `module` is its name in Coq."""
 
     def __init__(
         self, result: LemmaResult, module: str, used: Mapping[StepId, ExportedStep]
     ) -> None:
         self._lemma, self._module, self._done = result.lemma, module, dict(used)
-        self.variables = numbers_among(result.lemma.variables)
+        self.variables = tuple(v for v in self._lemma.variables if v.sort in (Sort.REAL, Sort.INT))
+        self.data = Data(self.variables)
         self._names, self._root = Names(), Context()
         self._hypotheses: dict[Term, Hypothesis] = {}
         self._contexts: dict[tuple[Context, tuple[Term, ...]], Context] = {}
@@ -106,15 +106,16 @@ class LemmaExport:
         batches = _conditions(self.variables, goal)
         conditions = tuple(condition for batch in batches for condition in batch)
         whole = evidence.certificate.proof.claim
-        conclusion = goal.claim if whole.args[0] is TRUE else whole
+        # Domain conditions are defined in turn, and saying so again would square their length.
+        is_plain = whole.args[0] is TRUE or result.obligation.defines is not None
+        conclusion = goal.claim if is_plain else whole
         size = sum(formula.size for formula in (*conditions, conclusion))
         facts.require(size <= _MAX_STATEMENT_SIZE, "its statement is too large")
         context = self._root
         for batch in batches:
             context = self._extended(context, {pushed(c): self._assumed(c) for c in batch})
         context = self._with_facts(context, facts_of(evidence))
-        proof = Translation().of(context, evidence.certificate.proof)
-        proof = proof if conclusion is whole else facts.half(proof, 1)
+        proof = Translation().part_of(context, evidence.certificate.proof, pushed(conclusion))
         hypotheses = tuple(self._hypotheses[condition] for condition in conditions)
         facts.require(proof.proves(pushed(conclusion)) and proof.hypotheses <= set(hypotheses))
         facts.require(sum(1 for _ in nodes(proof)) <= _MAX_NODES, "its proof is too large")
@@ -122,8 +123,10 @@ class LemmaExport:
         slots = {variable: slot(index) for index, variable in enumerate(self.variables)}
         *given, shown = (substitute(formula, slots) for formula in (*conditions, conclusion))
         law = Law(f"{self._module}.{name}'law", tuple(given), shown)
+        source = f"refine ({self.data.law(law)} _). abstract by_checking\n  "
+        source += f"{self.data.proof(proof, hypotheses)}."
         about = result.obligation.about
-        return Theorem(name, about, self.variables, conditions, conclusion, law, hypotheses, proof)
+        return Theorem(name, about, self.variables, conditions, conclusion, law, source)
 
     def _assumed(self, condition: Term) -> Lazy:
         hypothesis = self._hypotheses.setdefault(condition, Hypothesis())
@@ -138,24 +141,23 @@ class LemmaExport:
 
     def _with_facts(self, premises: Context, formulas: Sequence[Term]) -> Context:
         """An earlier step comes from its own theorem. Without one, it cannot be cited."""
-        context, missing = premises, {}
+        context, missing = premises, dict[Term, Lazy]()
         for formula in filter(is_scalar, formulas):
             sources = [[self._done[need] for need in needs] for needs in self._sources[formula]]
             try:
                 goal = pushed(formula)
             except Untranslatable:
                 continue
+            goals = [*map(pushed, conjuncts(defined(formula))), goal]
             if steps := next((each for each in sources if all(s.theorems for s in each)), None):
-                fact = Lazy(partial(self._earlier, premises, goal, steps))
-                needs = dict.fromkeys(map(pushed, conjuncts(defined(formula))), fact)
-                parts = {
-                    need: Lazy(partial(self._earlier, premises, need, steps)) for need in needs
+                given = {
+                    each: Lazy(partial(self._earlier, premises, each, steps)) for each in goals
                 }
-                context = self._extended(context, parts | {goal: fact})
+                context = self._extended(context, given)
             else:
                 cause = next(step for step in sources[0] if not step.theorems)
-                missing[goal] = Lazy(partial(_lacking, cause.result))
-        return context.knowing(missing)
+                missing |= dict.fromkeys(goals, Lazy(partial(_lacking, cause.result)))
+        return context.knowing({goal: missing[goal] for goal in missing if not context.plan(goal)})
 
     def _earlier(self, context: Context, goal: Term, steps: Sequence[ExportedStep]) -> Fact:
         """`steps` are a step of this lemma, or a `use` and a conclusion of the other lemma."""
@@ -165,10 +167,6 @@ class LemmaExport:
             args = [lowered(line.bindings[name]) for name in steps[1].theorems[0].variables]
             context = context.knowing(_instances(context, steps[1], args))
         return context.evident(goal)
-
-
-def numbers_among(variables: Iterable[Term]) -> tuple[Term, ...]:
-    return tuple(name for name in variables if name.sort in (Sort.REAL, Sort.INT))
 
 
 def _instances(context: Context, step: ExportedStep, args: Sequence[Term]) -> dict[Term, Lazy]:

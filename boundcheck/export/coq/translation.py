@@ -1,7 +1,8 @@
 """From a certificate to a proof for the Coq library's checker."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial, reduce
+from typing import Final
 
 from flint import fmpq
 
@@ -18,7 +19,7 @@ from boundcheck.logic.formulas import disjuncts
 from boundcheck.logic.polynomials import product
 from boundcheck.logic.terms import COMPARISONS, Op, Term, substitute, variables_of
 
-_NOT_COVERED = {
+_NOT_COVERED: Final = {
     proofs.Solver: "its certificate rests on z3",
     proofs.Subdivision: "the translation does not cover subdivision",
     proofs.Define: "the translation does not cover a change of variable",
@@ -40,12 +41,19 @@ class Translation:
         facts.require(fact.proves(goal))
         return fact
 
+    def part_of(self, context: Context, proof: Proof, goal: Term) -> Fact:
+        """The proof's claim, or some of its conjuncts."""
+        if isinstance(proof, proofs.Evident):
+            return context.evident(goal)
+        parts = proof.parts if isinstance(proof, proofs.Conjunction) else [proof]
+        return context.knowing(self._later(context, parts)).evident(goal)
+
     def _later(self, context: Context, parts: Sequence[Proof]) -> dict[Term, Lazy]:
         return {pushed(part.claim): Lazy(partial(self.of, context, part)) for part in parts}
 
     def _translate(self, context: Context, proof: Proof, goal: Term) -> Fact:
         match proof:
-            case proofs.Evident() | proofs.Evaluation():
+            case proofs.Evaluation():
                 return context.evident(goal)
             case proofs.Combination():
                 return self._combination(context, proof, goal)
@@ -55,8 +63,8 @@ class Translation:
                 for lemma in lemmas:
                     context = context.assuming(self._later(context, [lemma]))
                 return self.of(context, then)
-            case proofs.Conjunction(_, parts):
-                return context.knowing(self._later(context, parts)).evident(goal)
+            case proofs.Evident() | proofs.Conjunction():
+                return self.part_of(context, proof, goal)
             case proofs.Suppose(claim, then):
                 others = [pushed(option) for option in disjuncts(claim) if option is not then.claim]
                 return self._suppose(context, goal, then, others, {})
@@ -122,26 +130,32 @@ class Translation:
 
     def _rule(self, context: Context, proof: proofs.Rule, goal: Term) -> Fact:
         name, args = proof.name, [lowered(arg) for arg in proof.args]
-        given = self._later(context, proof.conditions)
-        inner = context.knowing(given)
+
+        def condition() -> Fact:
+            return self.of(context, proof.conditions[0])
+
         match name:
+            case "increasing" | "strictly_increasing" | "concave":
+                raise Untranslatable("the translation does not cover derivatives")
             case "either":
                 return _concluding(context, goal, facts.either(pushed(proof.args[0])))
             case "congruence":
                 others = [other for other in variables_of(args[1]) if other is not args[0]]
                 slots = {other: slot(at) for at, other in enumerate([args[0], *others])}
-                return facts.same(substitute(args[1], slots), next(iter(given.values()))(), others)
+                return facts.same(substitute(args[1], slots), condition(), others)
             case "extreme_bounds":
                 return context.evident(goal)
             case "fold_extreme":
-                return _concluding(context, goal, next(iter(given.values()))())
+                return _concluding(context, goal, condition())
             case "unfold_extreme":
                 levels = max(1, len(proof.args[0].args[0].args) - 1)
-                return _unfolding(context, goal, next(iter(given.values()))(), levels)
+                return _unfolding(context, goal, condition(), levels)
         if args[0].op in COMPARISONS:
             name, args = variant(name, args[0].op), [*args[0].args, *args[1:]]
         facts.require(name in schemas(), f"the translation does not cover the rule {proof.name}")
-        return _concluding(context, goal, inner.law(name, args))
+        return _concluding(
+            context, goal, context.knowing(self._later(context, proof.conditions)).law(name, args)
+        )
 
 
 def _given(fact: Fact) -> dict[Term, Lazy]:
@@ -156,7 +170,7 @@ def _sign(known: Bounds) -> Bounds:
 
 
 def _each_case(
-    fact: Fact, goal: Term, branch: Callable[[Fact], Fact], whole: Mapping[Term, object]
+    fact: Fact, goal: Term, branch: Callable[[Fact], Fact], whole: Container[Term]
 ) -> Fact:
     """Split a disjunction down to its comparisons and conjunctions, or the formulas in `whole`."""
     if fact.proves(FALSITY):
@@ -170,9 +184,7 @@ def _concluding(context: Context, goal: Term, fact: Fact) -> Fact:
     """The goal, which is evident in each case of the fact."""
     if fact.proves(goal):
         return fact
-    return _each_case(
-        fact, goal, lambda case: context.knowing(_given(case)).evident(goal), {goal: 0}
-    )
+    return _each_case(fact, goal, lambda case: context.knowing(_given(case)).evident(goal), {goal})
 
 
 def _unfolding(context: Context, goal: Term, fact: Fact, levels: int) -> Fact:

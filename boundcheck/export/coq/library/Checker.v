@@ -337,7 +337,9 @@ Inductive proof :=
   | Same (c : term) (ts : list term) (p : proof)
   | Whole (z : Z) | BelowExp (c x : term).
 
-Definition As f x := By f (Const (Num 1)) x (Const (Num 1)) (Const (Num 0)).
+Definition Nothing := Const (Num 0).
+Definition Unit := Const (Num 1).
+Definition As f x := By f Unit x Unit Nothing.
 
 Definition provided (b : bool) (f : formula) := if b then Some f else None.
 
