@@ -18,10 +18,10 @@ from boundcheck.logic.polynomials import Atom, Exponent, Poly, lift, power_produ
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import COMPARISONS, CONNECTIVES, FALSE, Op, Sort, Term, fresh
 from boundcheck.search.prove import facts
-from boundcheck.search.prove.algebra import varying_atoms
 from boundcheck.search.prove.facts import Fact
 from boundcheck.search.prove.floats import Approx, Points
-from boundcheck.search.prove.relevance import Relevance, difficulty
+from boundcheck.search.prove.knowledge import Knowledge
+from boundcheck.search.prove.relevance import difficulty
 from boundcheck.search.prove.samples import Sampler
 from boundcheck.search.prove.writing import at_least_zero, term_of
 
@@ -52,7 +52,7 @@ class Task(Evident):
     @cached_property
     def facts(self) -> list[Fact]:
         """The facts that bear on this inequality, with those that rules give for its atoms."""
-        return self.context.facts_about(self.poly)
+        return self.context.known.facts_about(self.poly)
 
     @cached_property
     def polys(self) -> list[Poly]:
@@ -62,7 +62,7 @@ class Task(Evident):
     @cached_property
     def _selection(self) -> tuple[frozenset[Term], list[Fact]]:
         own = frozenset[Term]().union(*(poly.free for poly in self.polys))
-        return self.context.relevance.select(own or self.context.scope.variables)
+        return self.context.known.relevance.select(own or self.context.scope.variables)
 
     @property
     def names(self) -> frozenset[Term]:
@@ -158,22 +158,12 @@ def _essence(poly: Poly) -> Poly:
     return rest * power_product({b: p for b, p in outside.items() if b.op is Op.LN and p > 0})
 
 
-def _strongest(found: Iterable[Fact]) -> list[Fact]:
-    """One fact for each polynomial, the strict one if there is one."""
-    return list({fact.poly: fact for fact in sorted(found, key=lambda f: f.strict)}.values())
-
-
 def comparisons_in(formula: Term) -> list[Term]:
     """The comparisons that the formula's connectives join."""
     if formula.op in COMPARISONS:
         return [formula]
     inner = formula.args if formula.op in CONNECTIVES else ()
     return list(dict.fromkeys(found for part in inner for found in comparisons_in(part)))
-
-
-def _is_open_choice(scope: Scope, formula: Term) -> bool:
-    options = disjuncts(formula)
-    return len(options) > 1 and not any(map(scope.evident, options))
 
 
 class Context:
@@ -202,7 +192,6 @@ class Context:
         self._serial: Iterator[int] = parent._serial if parent else count(1)
         self.induction: Induction | None = parent.induction if parent else None  # as advised
         self._children: dict[tuple[object, ...], Context] = {}
-        self._built_in: dict[Atom, list[Fact]] = {}
         # What has been split on or otherwise used up, and should not be again.
         self.spent: frozenset[Term | Poly] = frozenset(spent).union(parent.spent if parent else ())
         self.propagated: bool = (implied or wider) and parent is not None and parent.propagated
@@ -210,9 +199,6 @@ class Context:
         self.denominators: dict[Poly, Mapping[Atom, Exponent]] = (
             parent.denominators if parent else {}
         )
-        self._plainer: dict[Fact, list[Fact]] = {}
-        self._logarithms: dict[Fact, list[Fact]] = {}
-        self._ranges: dict[Poly, list[Fact]] = {}
 
     @cached_property
     def scope(self) -> Scope:
@@ -280,119 +266,9 @@ class Context:
             context = context.assume(proofs[-1].claim, implied=True)
         return Have(claim, tuple(proofs), then(context.task(claim)))
 
-    # What is known
-
     @cached_property
-    def _digest(self) -> tuple[list[Fact], list[tuple[Proof, Term | Poly]], set[Poly]]:
-        scope = self.scope
-        pending: list[Fact] = []
-        choices: list[tuple[Proof, Term | Poly]] = []
-        for formula in scope.facts:
-            if formula.op is Op.EQ:
-                pending += facts.halves(scope, Evident(formula))
-            elif formula.op in COMPARISONS and formula.op is not Op.NE:
-                pending.append(facts.fact_of(scope, Evident(formula)))
-            elif formula not in self.spent and _is_open_choice(scope, formula):
-                choices.append((Evident(formula), formula))
-        known: dict[Poly, Fact] = {}
-        opened: set[Poly] = set()
-        for fact in pending:
-            if fact.poly in known and known[fact.poly].strict >= fact.strict:
-                continue
-            known[fact.poly] = fact
-            options = list(facts.brackets(scope, fact.poly, fact.strict))
-            if whole := next((option for option in options if option.needs_all), None):
-                parts = facts.each_conclusion(facts.unfolded(fact, whole))
-                pending += [facts.fact_of(scope, part) for part in parts]
-                opened.add(fact.poly)
-            elif options and fact.poly in self.spent:
-                del known[fact.poly]
-            elif options:
-                choice = facts.unfolded(fact, options[0])
-                if _is_open_choice(scope, choice.claim):
-                    choices.append((choice, fact.poly))
-                else:
-                    opened.add(fact.poly)
-            elif stronger := facts.tightened(fact):
-                pending.append(stronger)
-        return list(known.values()), choices, opened
-
-    @property
-    def stated(self) -> list[Fact]:
-        """The inequalities among the facts, with each maximum that is bounded above opened up."""
-        return self._digest[0]
-
-    @property
-    def choices(self) -> list[tuple[Proof, Term | Poly]]:
-        """Known disjunctions that are still open, each with what splitting on it uses up."""
-        return self._digest[1]
-
-    @cached_property
-    def _simplifications(self) -> list[tuple[Fact, Fact]]:
-        stated = [f for f in self.stated if f.poly.free and f.poly not in self._digest[2]]
-        return [(fact, facts.simplified(self.scope, fact)) for fact in stated]
-
-    @cached_property
-    def simplified(self) -> list[Fact]:
-        """The stated inequalities without their evidently positive factors."""
-        return _strongest(new for _, new in self._simplifications)
-
-    def _transformed(self, fact: Fact) -> list[Fact]:
-        """The fact without its logarithms or its roots, where that can be had."""
-        if fact not in self._plainer:
-            found = [facts.exponentiated(self.scope, fact), *facts.without_roots(self.scope, fact)]
-            self._plainer[fact] = [
-                facts.simplified(self.scope, f) for f in found if f and f.poly.free
-            ]
-        return self._plainer[fact]
-
-    def _logarithmic(self, fact: Fact) -> list[Fact]:
-        if fact not in self._logarithms:
-            sources = [fact, *facts.weakened(self.scope, fact)]
-            found = [facts.in_logarithms(self.scope, source) for source in sources]
-            usable = [new for new in found if new and new.poly.free]
-            self._logarithms[fact] = [facts.simplified(self.scope, f) for f in usable]
-        return self._logarithms[fact]
-
-    @cached_property
-    def relevance(self) -> Relevance:
-        scope = self.scope
-        given = {
-            scope.difference(f)
-            for f in scope.facts
-            if f.op in COMPARISONS and f not in self._derived
-        }
-        derived = {scope.difference(f) for f in self._derived if f.op in COMPARISONS} - given
-        main = [new for old, new in self._simplifications if old.poly not in derived]
-        return Relevance(scope, _strongest(main), [proof.claim for proof, _ in self.choices])
-
-    def built_in(self, *polys: Poly) -> list[Fact]:
-        atoms = dict.fromkeys(base for poly in polys for base in varying_atoms(poly) if base.args)
-        for base in atoms:
-            if base not in self._built_in:
-                self._built_in[base] = facts.built_in(self.scope, base)
-        return [fact for base in atoms for fact in self._built_in[base]]
-
-    def range_facts(self, poly: Poly) -> list[Fact]:
-        if poly not in self._ranges:
-            self._ranges[poly] = facts.range_facts(self.scope, poly)
-        return self._ranges[poly]
-
-    @cached_property
-    def solvable(self) -> list[Fact]:
-        """The simplified facts, and other forms of those in one variable, to read bounds from."""
-        single = [f for f in self.simplified if len(f.poly.free) == 1 < len(varying_atoms(f.poly))]
-        forms = (form for f in single for form in [*self._transformed(f), *self._logarithmic(f)])
-        return [*self.simplified, *forms]
-
-    def facts_about(self, poly: Poly) -> list[Fact]:
-        names, kept = self.relevance.select(poly.free or self.scope.variables)
-        kept = _strongest([*kept, *(fact for fact in self.simplified if fact.poly.free <= names)])
-        found = [*kept, *(new for fact in kept for new in self._transformed(fact))]
-        if not poly.free or any(base.op is Op.LN for base in varying_atoms(poly)):
-            found += [new for fact in found for new in self._logarithmic(fact)]
-        found += self.built_in(poly, *(fact.poly for fact in found))
-        return _strongest(found)
+    def known(self) -> Knowledge:
+        return Knowledge(self.scope, self.spent, self._derived)
 
     # Sample points
 
@@ -403,7 +279,7 @@ class Context:
         start = None if self._wider else self.parent
         while start is not None and not (start.is_sampled or start._wider or self.scope.values):
             start = start.parent
-        inequalities = [(fact.poly, fact.strict) for fact in self.simplified]
+        inequalities = [(fact.poly, fact.strict) for fact in self.known.simplified]
         points = start.sampler.points if start else None
         return Sampler(self.scope, list(self.scope.facts), inequalities, points, self._seed)
 

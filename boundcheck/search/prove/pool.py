@@ -65,11 +65,13 @@ class Pool:
     def _ranges(self, part: Monomial) -> list[Column]:
         """The monomial's evident bounds, and those of its constant factor times the rest."""
         context, alone = self.task.context, single(part)
-        found = [column_of(fact, 0.1) for fact in context.range_facts(alone) if part is not UNIT]
+        found = [
+            column_of(fact, 0.1) for fact in context.known.range_facts(alone) if part is not UNIT
+        ]
         if part.free and not all(base.free for base in part.powers):
             ((constant, rest),) = gather(alone, lambda base: not base.free).items()
             if (known := self.scope.range(rest)).nonnegative:
-                for fact in context.range_facts(single(constant)):
+                for fact in context.known.range_facts(single(constant)):
                     strict = fact.strict and known.positive
                     found.append(Column((fact,), rest.lead, fact.poly * rest, strict, 0.1))
         return found

@@ -64,7 +64,7 @@ class Scaler:
             for p in (1, power)
         )
         atoms = [power_product({base: p}) for base, p in powers if base.free and p > 0]
-        bounds = [fact for poly in atoms for fact in pool.task.context.range_facts(poly)]
+        bounds = [fact for poly in atoms for fact in pool.task.context.known.range_facts(poly)]
         for fact in {fact.poly: fact for fact in [*bounds, *pool.facts, pool.denial]}.values():
             self._index(fact)
         self._pose(pool.denial.poly, 0)

@@ -25,9 +25,10 @@ def _partitions(poly: Poly) -> Iterator[tuple[Poly, Poly, float]]:
             yield alone, alone - poly, 0.3 if len(groups) == 2 else 2
     elif any(base.op is Op.LN for base in poly.atoms):
         return
-    elif len(poly.terms) == 2 or (len(poly.terms) <= 40 and any(
-        p > 8 for side in sides(poly) for p in factor(side).powers.values()
-    )):
+    elif len(poly.terms) == 2 or (
+        len(poly.terms) <= 40
+        and any(p > 8 for side in sides(poly) for p in factor(side).powers.values())
+    ):
         yield *sides(poly), 0.5
 
 

@@ -41,7 +41,7 @@ class _Subdivider:
         scope, names = task.context.scope, task.poly.free
         self.facts = [
             f.proof
-            for f in task.context.simplified
+            for f in task.context.known.simplified
             if len(f.poly.terms) > 1 and f.poly.free <= names
         ]
         self.facts = [proof for proof in self.facts if proof.claim.size > 4]

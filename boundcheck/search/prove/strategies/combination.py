@@ -25,8 +25,8 @@ _MAX_BOUNDS: Final = 6
 
 def stated_facts(task: Task) -> list[Fact]:
     context = task.context
-    polys = [task.poly, *(fact.poly for fact in context.stated)]
-    return [*context.stated, *context.built_in(*polys)]
+    polys = [task.poly, *(fact.poly for fact in context.known.stated)]
+    return [*context.known.stated, *context.known.built_in(*polys)]
 
 
 def linear(task: Task) -> Moves:
@@ -58,7 +58,7 @@ def in_logarithms(task: Task) -> Moves:
     pool = Pool(task, [fact for fact in facts if _is_linear_in_logs(fact.poly)])
     atoms = dict.fromkeys(base for part in pool.monomials() for base in part.powers)
     parameters = [base for base in atoms if base.free and base.op is not Op.LN]
-    bounds = [fact for base in parameters for fact in context.range_facts(base.poly)]
+    bounds = [fact for base in parameters for fact in context.known.range_facts(base.poly)]
     names = frozenset(parameters)
     bounds += [f for f in task.relevant if len(f.poly.free) > 1 and names.issuperset(f.poly.atoms)]
     scaled_logs = (
@@ -71,7 +71,10 @@ def in_logarithms(task: Task) -> Moves:
     if not atoms or len(bounds) > _MAX_BOUNDS:
         return
     pool.columns += [
-        column_of(f, 0.1) for a in atoms if a not in names for f in context.range_facts(a.poly)
+        column_of(f, 0.1)
+        for a in atoms
+        if a not in names
+        for f in context.known.range_facts(a.poly)
     ]
     layer = [(column, 0) for column in [*pool.columns, column_of(pool.one, 0)]]
     for _ in range(3 if len(bounds) <= 2 else 2 if len(bounds) <= 4 else 1):

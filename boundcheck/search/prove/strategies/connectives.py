@@ -11,8 +11,6 @@ from boundcheck.kernel.proofs import (
     Evaluation,
     Evident,
     Part,
-    Suppose,
-    Without,
 )
 from boundcheck.logic.evaluation import Undefined, holds
 from boundcheck.logic.factoring import factor
@@ -22,30 +20,22 @@ from boundcheck.logic.terms import (
     COMPARISONS,
     FALSE,
     ONE,
-    TRUE,
     ZERO,
     Op,
-    Term,
     fresh,
     make,
     number,
     substitute,
 )
 from boundcheck.search.prove.algebra import (
-    EXTREMES,
     has_symbolic_powers,
-    isolate,
-    sides,
-    variable_atoms,
 )
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.samples import truth
-from boundcheck.search.prove.tree import Hopeless, Move, Moves, Unpromising
+from boundcheck.search.prove.tree import Move, Moves
 from boundcheck.search.prove.writing import term_of
 
 _MAX_ALTERNATIVES: Final = 12
-_WORTH_SETTING_ASIDE: Final = 3  # facts that link variables
-_NARROWED: Final = TRUE  # among what is spent, it marks that facts have been set aside already
 
 
 def decompose(task: Task) -> Moves:
@@ -148,104 +138,3 @@ def _nonzero(task: Task) -> Moves:
         strictly = context.show(task.poly * sign, strict=True)
         yield Move(Combination(task.claim, number(sign), (Part(ONE, (strictly,)),)), 0)
     yield Move(task.suppose(FALSE), 3 if sign else 0)
-
-
-def screen(task: Task) -> Moves:
-    """Give up on a claim that fails at a sample point, and doubt premises that have none."""
-    context = task.context
-    if task.claim is FALSE:
-        if context.sampler.is_convincing:
-            raise Hopeless
-    else:
-        if task.fails_at_a_sample():
-            raise Hopeless
-        if not context.sampler.points.count:
-            yield Move(Absurd(task.claim, context.task(FALSE)), 0)
-            raise Unpromising
-
-
-def screen_early(task: Task) -> Moves:
-    if task.context.is_sampled and task.fails_at_a_sample():
-        raise Hopeless
-    yield from ()
-
-
-def screen_closely(task: Task) -> Moves:
-    if task.seems_false(rounds=2):
-        raise Hopeless
-    yield from ()
-
-
-def set_facts_aside(task: Task) -> Moves:
-    """Go on without the facts about other variables, if the claim seems to hold without them."""
-    context, scope = task.context, task.context.scope
-    own = frozenset[Term]().union(*(poly.free for poly in task.polys))
-    if scope.values or not own or _NARROWED in context.spent:
-        return
-    for names in dict.fromkeys([own, context.relevance.needed(own)]):
-        others = tuple(fact for fact in scope.facts if not fact.free <= names | task.claim.free)
-        if sum(len(fact.free) > 1 for fact in others) < _WORTH_SETTING_ASIDE:
-            return
-        inner = context.without(*others, _NARROWED).task(task.claim)
-        if names is not own or (inner.is_inequality and _survives_sampling(inner)):
-            yield Move(Without(task.claim, others, inner), -1, gain=3)
-            raise Unpromising
-
-
-def _survives_sampling(task: Task) -> bool:
-    return not task.fails_at_a_sample() and not task.seems_false(rounds=3)
-
-
-def deny(task: Task) -> Moves:
-    """Suppose that the claim fails, if that bounds several variables at once."""
-    denial = negate(task.claim)
-    if len(task.poly.free) > 2 and all(len(part.free) <= 1 for part in task.poly.terms):
-        inner = task.context.assume(denial, spent=[denial, *task.context.scope.facts])
-        yield Move(Suppose(task.claim, inner.task(FALSE)), 1)
-
-
-def contrapose(task: Task) -> Moves:
-    """Suppose that the claim fails, and disprove a hypothesis instead."""
-    if task.claim in task.context.spent:
-        return
-    context, refuting = task.context, task.claim is FALSE
-    if not refuting:
-        context = context.assume(negate(task.claim), spent=[negate(task.claim)])
-    scope, names = task.context.scope, task.names
-    candidates = [
-        fact
-        for fact in reversed(scope.facts)
-        if fact.op in COMPARISONS
-        and fact not in context.spent
-        and (refuting or (fact.free <= names and _is_implicit(task, fact)))
-    ]
-    # The fact assumed last is the likeliest to be at odds with the rest, and then the longest.
-    candidates[1:] = sorted(candidates[1:], key=lambda f: -len(scope.difference(f).terms))
-    found = 0
-    for fact in candidates:
-        rest = context.without(fact)
-        if rest.sampler.points.count:
-            opposite = Without(negate(fact), (fact,), rest.task(negate(fact)))
-            plan = Absurd(FALSE, opposite)
-            cost = 0.5 * found
-            if not refuting and not _bounds_itself(task, fact):
-                # The problem is no smaller for being turned round, whatever it looks like.
-                cost += 1 + 1.5 * max(0, task.difficulty - rest.task(negate(fact)).difficulty)
-            yield Move(plan if refuting else Suppose(task.claim, plan), cost)
-            found += 1
-        else:
-            yield None
-
-
-def _bounds_itself(task: Task, fact: Term) -> bool:
-    """Whether the fact bounds a variable by a sum of terms in which it occurs again."""
-    greater, smaller = sides(task.context.scope.difference(fact))
-    return len(smaller.terms) == 1 == len(smaller.free) and smaller.free <= greater.free
-
-
-def _is_implicit(task: Task, fact: Term) -> bool:
-    """Whether the fact has a variable that it cannot be solved for."""
-    poly = task.context.scope.difference(fact)
-    if any(base.op in EXTREMES for base in poly.atoms):
-        return False
-    return fact.op is not Op.NE and any(not isolate(poly, base) for base in variable_atoms(poly))

@@ -57,7 +57,7 @@ def _height(poly: Poly) -> int:
 def _bounds(task: Task, view: Univariate) -> list[Bound]:
     context, found = task.context, {}
     power = view.unit.lead.powers.get(view.base)
-    for fact in [*task.facts, *context.range_facts(view.unit)] if power else []:
+    for fact in [*task.facts, *context.known.range_facts(view.unit)] if power else []:
         if view.base.free <= fact.poly.free:
             powers = by_power(fact.poly, view.base)
             if power in powers and powers.keys() <= {0, power}:

@@ -41,7 +41,7 @@ class Edge(NamedTuple):
 def edges(task: Task, base: Atom) -> list[Edge]:
     context, found = task.context, dict[Poly, Edge]()
     own = context.values(base.poly)
-    for fact in [*task.facts, *context.range_facts(base.poly)]:
+    for fact in [*task.facts, *context.known.range_facts(base.poly)]:
         if base.free <= fact.poly.free and isolate(fact.poly, base):
             value = solve(context.scope, fact.poly, base)
             if value is not None and (value not in found or fact.strict):

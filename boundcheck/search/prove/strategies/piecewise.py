@@ -58,7 +58,7 @@ def _kinks(polys: list[Poly]) -> list[Atom]:
 def split(task: Task) -> Moves:
     """Offer one case distinction. Others follow in its branches, and their order hardly matters."""
     context, scope = task.context, task.context.scope
-    choices = [c for c in context.choices if not task.names.isdisjoint(c[0].claim.free)]
+    choices = [c for c in context.known.choices if not task.names.isdisjoint(c[0].claim.free)]
     focus = task.claim.free or next(reversed(scope.facts), task.claim).free
     choices.sort(key=lambda choice: -len(choice[0].claim.free & focus))
     in_claim = _kinks(task.polys)
@@ -89,7 +89,7 @@ def largest_term(task: Task) -> Moves:
     polys = [*task.polys, *(fact.poly for fact in task.relevant)]
     if not has_symbolic_powers(polys):
         return
-    for fact in context.stated:
+    for fact in context.known.stated:
         gains, losses = sides(fact.poly)
         count, pieces = len(gains.terms), [single(part, c) for part, c in gains.terms.items()]
         usable = fact.poly.free <= task.names and gains not in context.spent

@@ -164,7 +164,9 @@ def integers(task: Task) -> Moves:
         known = context.scope.range(base.poly)
         # The bounds on a rounding must be recorded before the normal form replaces it by a number.
         bounds = (
-            [fact.proof for fact in context.built_in(base.poly)] if base.op in ROUNDINGS else []
+            [fact.proof for fact in context.known.built_in(base.poly)]
+            if base.op in ROUNDINGS
+            else []
         )
         cost = 1 if base.op in ROUNDINGS else 2.5
         if known.low is not None and known.low != known.high:
