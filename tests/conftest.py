@@ -69,3 +69,24 @@ def run_command(tmp_path):
         )
 
     return run_command
+
+
+@pytest.fixture(scope="session")
+def check_paper(tmp_path_factory):
+    """Check a bundled paper with a cache that lasts the session, so that it is cold only once."""
+    import boundcheck
+
+    folder = tmp_path_factory.mktemp("papers")
+
+    def check_paper(path, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("BOUNDCHECK_CACHE_DIR", str(folder))
+            return boundcheck.check(path, **{"timeout": 60} | options)
+
+    return check_paper
+
+
+@pytest.fixture(scope="session")
+def papers(check_paper):
+    """Each bundled paper's results, by its name."""
+    return {name: check_paper(name) for name in ("zhang-chaudhuri", "wang-zhou")}
