@@ -29,6 +29,8 @@ class FactIndex:
                 self._mentions[part].append(position)
 
     def relevant_to(self, claim: Term) -> tuple[Term, ...]:
+        if claim in self._positions:
+            return (claim,)
         count = len(self._facts)
         if count <= _MOST_FACTS:
             return tuple(self._facts)

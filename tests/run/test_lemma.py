@@ -66,3 +66,10 @@ def test_a_long_lemma_offers_few_facts_but_the_related_ones():
     offered = index.relevant_to(x + y > 0)
     assert len(offered) <= 40
     assert {y > 0, x > 4999} <= set(offered)
+
+
+def test_a_claim_that_is_already_a_fact_is_offered_that_fact_alone():
+    index, x = FactIndex(), variable("x")
+    for bound in range(100):
+        index.add(x > bound)
+    assert index.relevant_to(x > 7) == (x > 7,)
