@@ -56,8 +56,8 @@ class Refuter:
 
     @property
     def tightest(self) -> Point | None:
-        """The point that meets the premises at which the claim came closest to failing."""
-        closest = self._hunt.closest() if self._hunt else None
+        """A simple point that meets the premises, at which the claim is about at its tightest."""
+        closest = self._hunt.readable_closest() if self._hunt else None
         return None if closest is None or self.example is None else {**self.example, **closest}
 
     def _witnesses(self) -> Iterator[Point | None]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from boundcheck.kernel.witness import Refutation, Undefinedness, check_point, check_witness
 from boundcheck.logic.evaluation import holds
 from boundcheck.logic.goal import Goal
+from boundcheck.logic.printing import show
 from boundcheck.logic.terms import (
     ONE,
     E,
@@ -118,6 +119,23 @@ def test_a_true_claim_leaves_samples_and_its_tightest_point():
     assert refuter.samples_held > 100
     check_point(goal.variables, goal.premises, refuter.example)
     assert holds(make(Op.ABS, x - 1) < F(1, 100), refuter.tightest)
+
+
+@pytest.mark.parametrize(
+    ("premises", "claim"),
+    [
+        ([], x * x + y * y + eps * eps >= x * y + y * eps + eps * x),
+        ([x > 0, y > 0], ln(x + y) <= ln(1 + x) + ln(1 + y)),
+        ([eps > 0, eps < 1, n >= 1], (1 - eps) ** n <= exp(-eps * n)),
+        ([y > 0], sqrt(x * x + y) > -x),
+    ],
+)
+def test_the_tightest_point_is_in_short_numbers(premises, claim):
+    goal = goal_of(premises, claim)
+    refuter = Refuter(goal)
+    assert all(refuter.advance(0) is None for _ in range(60))
+    check_point(goal.variables, goal.premises, refuter.tightest)
+    assert all(len(show(value)) <= 10 for value in refuter.tightest.values())
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ CLIMBERS: Final = 32
 OFFSPRING: Final = 16
 VISIBLE_MARGIN: Final = 0.01
 _UNUSABLE: Final = -2e3  # the score where the target has no value; points outside score less
+_LOSSES: Final = (0.001, 0.01, 0.1)
 _VARIANTS: Final = np.array([1, 0.9, 0.75, 0.6, 0.4, 0.2, 0])  # factors that tame later genes
 
 
@@ -54,6 +55,12 @@ class Descent:
     def closest(self) -> Point | None:
         """The point that came nearest to the target."""
         return None if self._closest is None else self._point(self._closest)
+
+    def nearly_closest(self) -> Iterator[Point]:
+        """Ever simpler points, which give up ever more of the closest one's score."""
+        if self._closest is not None:
+            for loss in _LOSSES:
+                yield self._rounded(self._closest, self._closest_score * (1 + loss) - loss)
 
     def _climb(self, genes: Array, scores: Array, generations: int) -> Iterator[Point | None]:
         rng, everyone = self._rng, np.arange(CLIMBERS)

@@ -56,6 +56,14 @@ class Hunt:
         near = self._descent.closest() if "_descent" in vars(self) else None
         return None if near is None else self._walker.simplest(near)
 
+    def readable_closest(self) -> Point | None:
+        """A point in short numbers that meets the premises, and comes about as near as any."""
+        for near in self._descent.nearly_closest() if "_descent" in vars(self) else ():
+            point = self._walker.simplest(near)
+            if point is not None and polishing.is_readable(point):
+                return point
+        return None
+
     def simple_points(self, attempts: int) -> Iterator[Point | None]:
         yield self._simplified(self._solver.simplest())
         yield from self.random_points(attempts - 1)

@@ -11,7 +11,7 @@ from flint import arb, ctx
 from boundcheck.logic.evaluation import Evaluator, Point, Undefined, decide
 from boundcheck.logic.formulas import conjuncts, disjuncts
 from boundcheck.logic.reals import Undecided, ball
-from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, make, number
+from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, make, number, subterms
 from boundcheck.search.refute.construction import PRECISION, Builder
 from boundcheck.search.refute.numerals import (
     SIMPLE,
@@ -26,6 +26,7 @@ from boundcheck.search.refute.solving import times, total
 
 DIGITS: Final = 45
 SIMPLE_ENOUGH: Final = 1.3
+READABLE: Final = 8.0
 SIMPLIFYING_WORK: Final = 40_000  # nodes of constraints evaluated
 
 
@@ -142,6 +143,12 @@ def simplified(builder: Builder, target: Term, point: Point) -> Point:
 
 def is_simple(point: Point) -> bool:
     return all(cost(value) < 4 for value in point.values())
+
+
+def is_readable(point: Point) -> bool:
+    """Whether no number has more than a few digits. An equation may force a formula."""
+    parts = subterms(*point.values())
+    return all(cost(part) < READABLE for part in parts if part.op is Op.NUMBER)
 
 
 def _simpler_values(variable: Term, value: Term) -> list[Term]:
