@@ -28,6 +28,12 @@ def python(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
 
 
+def test_clashing_assumptions_are_listed_without_lines():
+    result = boundcheck.prove("x > 2", assume=["x ∈ (0, 1)", "x ≥ 1"], timeout=30)
+    assert result.verdict == "vacuous"
+    assert str(result).split()[-7:] == ["x", "∈", "(0,", "1)", "x", "≥", "1"]
+
+
 def test_prove_takes_sympy():
     x = sympy.Symbol("x")
     result = boundcheck.prove(sympy.log(x) <= x - 1, assume=[x > 0])

@@ -20,7 +20,7 @@ _MENDS: Final = {
         (".",): "leave out the full stop, and write a product with `*`",
         ("∞",): "leave out the bound at infinity",
         ("∑", "∏"): "write `sum(k from 1 to n: ...)` or `product(k from 1 to n: ...)`",
-        ("∈",): "write the range as a chain, such as `0 < x <= 1`",
+        ("∈",): "state the range apart, as in `assume x ∈ (0, 1]`",
         ("≈", "≪", "~"): "state the bound with `<=`, or up to a constant with `≲`",
         ("'",): "quote text with double quotes; a prime must follow a name",
         ("=>",): "write `>=` or `implies`",

@@ -225,6 +225,8 @@ class Namespace:
             return meaning
         if formula:
             hint = "compare it with something, as in `x >= 0`"
+            if self.source.text.startswith(",", node.end):
+                hint = "for `x, y > 0`, write `x > 0, y > 0`"
             raise error(self.span(node), "expected a formula, but this is a number", hint)
         hint = "for an indicator, write `indicator(x > 0)`"
         raise error(self.span(node), "expected a number, but this is a formula", hint)

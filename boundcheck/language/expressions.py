@@ -12,14 +12,14 @@ from boundcheck.language import limits
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import InputError, Span, error
 from boundcheck.language.names import CONSTANTS, FUNCTIONS
-from boundcheck.language.ranges import BINDING_WORDS, opens_binder, parse_bounds
+from boundcheck.language.ranges import BINDING_WORDS, opens_binder, parse_bounds, parse_interval
 from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Number, Operation
 from boundcheck.language.tokens import BRACKETS, SUPERSCRIPT, Category, Token
 from boundcheck.logic.terms import COMPARISONS, Op
 
 _IMPLIES, _OR, _AND, _COMPARISON, _EVENTS, _SUM = range(1, 7)
 _LEVELS: Final = {"implies": _IMPLIES, "or": _OR, "and": _AND, "+": _SUM, "-": _SUM} | {
-    **dict.fromkeys([*(op.value for op in COMPARISONS), "≲", "≳", "⊆"], _COMPARISON),
+    **dict.fromkeys([*(op.value for op in COMPARISONS), "≲", "≳", "⊆", "∈"], _COMPARISON),
     **dict.fromkeys(["∩", "∪", "∖", "xor"], _EVENTS),
 }
 _AVERAGES: Final = re.compile("(Pr|ℙ|E|𝔼)(_.+)?")
@@ -101,11 +101,13 @@ class ExpressionParser:
         while _LEVELS.get(self._cursor.next.symbol) == _COMPARISON:
             self._refuse_factorial_equals()
             sign = self._cursor.take()
-            right = self._climb(_EVENTS)
-            if sign.symbol == "⊆":
+            member = sign.symbol == "∈"
+            right = parse_interval(self._cursor, self, left) if member else self._climb(_EVENTS)
+            if member or sign.symbol == "⊆":
                 if links or _LEVELS.get(self._cursor.next.symbol) == _COMPARISON:
-                    raise error(self._cursor.span(sign), "`⊆` cannot be chained", "use `and`")
-                return self._infix_call(sign, left, right)
+                    message = f"`{sign.symbol}` cannot be chained"
+                    raise error(self._cursor.span(sign), message, "use `and`")
+                return right if member else self._infix_call(sign, left, right)
             if sign.symbol in ("≲", "≳"):
                 small, large = (left, right) if sign.symbol == "≲" else (right, left)
                 order = Call(large.start, large.end, Name(sign.start, sign.end, "≲"), (large,))

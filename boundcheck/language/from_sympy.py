@@ -201,7 +201,10 @@ class _Translation:
         return term
 
     def _unsupported(self, name: str) -> InputError:
-        return error(self._span, f"SymPy's `{name}` is not supported")
+        # SymPy gives a reversed range a value of its own, so these would not mean the same.
+        has_form = name in ("Sum", "Product")
+        hint = f"write a string with `{name.lower()}(k from 1 to n: ...)`" if has_form else ""
+        return error(self._span, f"SymPy's `{name}` is not supported", hint)
 
 
 def _power(base: Term, exponent: Term) -> Term:

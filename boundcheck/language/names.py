@@ -34,11 +34,13 @@ def canonical(typed: str) -> str:
     if typed.isascii():
         return typed
     name = _SUBSCRIPT_RUN.sub(lambda run: "_" + unicodedata.normalize("NFKC", run[1]), typed)
-    name = unicodedata.normalize("NFC", "".join(map(_upright, name)))
+    name = unicodedata.normalize("NFC", "".join(map(_plain, name)))
     return "pi" if name == "π" else name
 
 
-def _upright(character: str) -> str:
+def _plain(character: str) -> str:
+    if character in "ﬀﬁﬂﬃﬄ":  # ligatures, as in a PDF's `floor`
+        return unicodedata.normalize("NFKC", character)
     if character in "µℎ" or unicodedata.name(character, "").startswith("MATHEMATICAL ITALIC"):
         return chr(int(unicodedata.decomposition(character).split()[-1], 16))
     return PRIMES.get(character, character)

@@ -1,4 +1,4 @@
-"""The syntax of bound variables, as in `k from 1 to n` and `x, y where x <= y`."""
+"""The syntax of ranges, as in `k from 1 to n`, `x, y where x <= y` and `x ∈ (0, 1]`."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Final
 
 from boundcheck.language.cursor import Cursor
-from boundcheck.language.syntax import Bound, Name
+from boundcheck.language.syntax import Bound, Name, Node, Operation
 from boundcheck.language.tokens import Category, Token
-from boundcheck.logic.terms import COMPARISONS, Sort
+from boundcheck.logic.terms import COMPARISONS, Op, Sort
 
 if TYPE_CHECKING:
     from boundcheck.language.expressions import ExpressionParser
@@ -19,7 +19,7 @@ BINDING_WORDS: Final = frozenset(
     {"sum", "product", "sup", "inf", "max", "min", "argmin", "argmax", *MONOTONE}
 )
 _SORTS: Final = ("real", "int")
-_RELATIONS: Final = frozenset(op.value for op in COMPARISONS)
+_RELATIONS: Final = frozenset({"∈", *(op.value for op in COMPARISONS)})
 _ENDLESS: Final = ("∞", "infinity")
 
 
@@ -65,12 +65,41 @@ def parse_bounds(cursor: Cursor, parser: ExpressionParser) -> tuple[Bound, ...]:
         if cursor.accept("from"):
             first = parser.term()
             cursor.expect("to", "write `from 1 to n`, or `from 1 to infinity`")
-            if cursor.next.text in _ENDLESS:
-                cursor.take()
-            else:
-                last = parser.term()
+            last = None if _accept_endless(cursor) else parser.term()
         parser.bound.append(name.name)
         guard = parser.expression() if cursor.accept("where") else None
         return Bound(name, Sort.INT if first else sort or Sort.REAL, first, last, guard)
 
     return cursor.separated(bound)
+
+
+def parse_interval(cursor: Cursor, parser: ExpressionParser, member: Node) -> Node:
+    """What follows `∈`, as the comparisons of the member with each end that is finite."""
+    hint = "write an interval such as `(0, 1]` or `[1, ∞)`, and declare an integer with `int`"
+    if cursor.next.symbol not in ("(", "["):
+        raise cursor.unexpected("an interval", hint)
+    above = Op.LT if cursor.take().symbol == "(" else Op.LE
+    low = None if _accept_endless(cursor, "-") else parser.term()
+    cursor.expect(",", hint)
+    endless = low is not None and (_accept_endless(cursor, "+") or _accept_endless(cursor))
+    high = None if endless else parser.term()
+    if cursor.next.symbol not in (")", "]"):
+        raise cursor.unexpected("`)` or `]`", hint)
+    below = Op.LT if cursor.take().symbol == ")" else Op.LE
+    start, end = member.start, cursor.last.end
+    parts = tuple(
+        Operation(start, end, op, (small, large))
+        for op, small, large in ((above, low, member), (below, member, high))
+        if small is not None and large is not None
+    )
+    return Operation(start, end, Op.AND, parts) if parts[1:] else parts[0]
+
+
+def _accept_endless(cursor: Cursor, sign: str = "") -> bool:
+    """Take `∞`, with just this sign before it, if that is what comes next."""
+    if sign and cursor.next.symbol == sign and cursor.peek(1).text in _ENDLESS:
+        cursor.take()
+    elif sign or cursor.next.text not in _ENDLESS:
+        return False
+    cursor.take()
+    return True

@@ -73,7 +73,7 @@ _CLOSERS: Final = frozenset(BRACKETS.values())
 _INFIX: Final = frozenset(
     {"+", "-", "*", "/", "^", "<", "<=", "=", "!=", ">=", ">", ",", ":"}
     | {"and", "or", "implies", "then", "else", "by"}
-    | {"xor", "∩", "∪", "∖", "⊆", "≲", "≳", "->"}
+    | {"xor", "∩", "∪", "∖", "⊆", "∈", "≲", "≳", "->"}
     | {"from", "to", "where", "when", "hiding", "with", "for", "depending"}
 )
 _NEEDS_MORE: Final = _INFIX | KEYWORDS
@@ -104,7 +104,7 @@ _SPELLINGS: Final = {
     }.items()
     for typed in variants
 }
-_SYMBOLS: Final = [*_SPELLINGS, "<=", ">=", "!=", "->", *"+-*/^<>=,:!|√()[]{}⌈⌉⌊⌋∩∪∖⊆≲≳"]
+_SYMBOLS: Final = [*_SPELLINGS, "<=", ">=", "!=", "->", *"+-*/^<>=,:!|√()[]{}⌈⌉⌊⌋∩∪∖⊆∈≲≳"]
 _RAISED: Final = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᶿᵠᵡ"
 # Python counts these as letters or digits, but none of them carries a name on.
 _NOT_LETTERS: Final = f"{_RAISED}{SUBSCRIPTS}¼-¾\u2070-\u209f⅐-⅟\u02b0-\u02ffπ𝜋"

@@ -49,7 +49,9 @@ def explain(result: StepResult) -> Iterator[str]:
             yield f"{show(subterm)} is undefined{where}"
         case Vacuous():
             yield "these premises cannot all hold:" if result.clash[1:] else "this never holds:"
-            yield from (f"  line {each.span.line}: {each.statement}" for each in result.clash)
+            for each in result.clash:
+                in_file = not each.span.file.startswith("<")  # as against `<assumption 2>`
+                yield "  " + f"line {each.span.line}: " * in_file + each.statement
         case Unknown():
             yield from _explain_unknown(result, evidence)
         case Proved() if result.counts_as is Verdict.REFUTED:
@@ -122,7 +124,7 @@ def advice(result: StepResult, unknown: Unknown) -> list[str]:
     if result.kind == Kind.ERRATUM:
         return [*suggestions, "assumptions that narrow it to where it fails"]
     if unknown.tightest and result.kind in (Kind.HAVE, Kind.SHOW):
-        suggestions.append("a hint to split at the tightest point")
+        suggestions.append("a `by split` hint at the tightest point")
     return [*suggestions, "an intermediate `have` step"]
 
 

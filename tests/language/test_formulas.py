@@ -45,6 +45,10 @@ def complaint(text):
         ("x > 2 ⇒ x > 1 ⇒ x > 0", "x > 2 implies (x > 1 implies x > 0)"),
         ("gamma + lambda + E + I + N + S + by", "gamma + lambda + E + I + N + S + by"),
         ("9^9^9^9", "9^(9^(9^9))"),
+        ("ﬂoor(x)", "floor(x)"),
+        ("ε ∈ (0,1]", "0 < epsilon and epsilon <= 1"),
+        ("2x ∈ [a - 1, b) or x = 0", "a - 1 <= 2*x and 2*x < b or x = 0"),
+        ("x ∈ [1, +∞) and y ∈ (−∞, 0)", "1 <= x and y < 0"),
     ],
 )
 def test_reading(typed, reads):
@@ -78,6 +82,10 @@ def test_ambiguity_shows_both_readings(typed, one, other):
         ("x => 1", "write `>=` or `implies`"),
         ("x ≲ 1", "explicit constant"),
         ("x 2", "expected an operator"),
+        ("x ∈ {0, 1}", "expected an interval"),
+        ("x ∈ (0, 1, 2)", "expected `)` or `]`"),
+        ("y < x ∈ (0, 1)", "cannot be chained"),
+        ("x ∈ (0, 1) + 1", "expected a number"),
         ("max(x, 1,000)", "cannot hold a comma"),
         ("n!!", "ambiguous"),
         ("x²^3", "ambiguous"),
@@ -97,9 +105,16 @@ def test_errors(typed, said):
     assert said in complaint(typed)
 
 
-@pytest.mark.parametrize("unit", ["(", "-", "not ", "x^", "x/", "ln ", "|", "x > 0 implies "])
+@pytest.mark.parametrize(
+    "unit", ["(", "-", "not ", "x^", "x/", "ln ", "|", "x > 0 implies ", "x ∈ (0, ("]
+)
 def test_deep_nesting_is_refused(unit):
     assert "nested too deeply" in complaint(unit * 10_000 + "x > 0")
+
+
+def test_one_bound_for_two_names_shows_the_mend():
+    with pytest.raises(InputError, match="write `x > 0, y > 0`"):
+        read_claim("a + b > 0", ["a, b > 0"])
 
 
 def test_nesting_up_to_the_limit_is_read():

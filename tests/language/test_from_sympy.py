@@ -73,6 +73,7 @@ def test_a_premise_that_the_symbol_already_carries():
         (x + 1, [], "expected a formula"),
         (3, [], "got int"),
         (sympy.tan(x) > 0, [], "`tan` is not supported"),
+        (sympy.Sum(x, (x, 1, 3)) > y, [], "write a string with `sum"),
         (x < sympy.oo, [], "`oo` is not supported"),
         (sympy.Piecewise((x, x > 0)) > y, [], "may have no value"),
         (sympy.Symbol("q", rational=True) > x, [], "`rational=True` on `q`"),
