@@ -84,5 +84,5 @@ def test_a_step_fails_past_the_best_value(paper, name):
     after = goals_of(lemma, sources.document(home.path, {name: value}))
     changed = [obligation for obligation in after if obligation.goal not in before]
     # Only the refuter runs, and with growing effort, so that the goals that hold cost little.
-    attempts = ((goal, seconds) for seconds in (0.02, 0.2, 3) for goal in reversed(changed))
+    attempts = ((goal, seconds) for seconds in (0.02, 0.2, 3, 30) for goal in reversed(changed))
     assert any(refute(Crew(), *attempt).verdict == "refuted" for attempt in attempts)

@@ -18,7 +18,7 @@ def side(diff, marks):
 
 def test_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    paper = Path(shutil.copy(DOCS / "example/coins.tex", tmp_path))
+    paper = Path(shutil.copy(DOCS / "examples/coins.tex", tmp_path))
     page = (DOCS / "tutorial.md").read_text("utf-8")
     statuses = []
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
