@@ -12,6 +12,7 @@ from boundcheck.logic.terms import BINDERS, ONE, ZERO, E, Op, Term, join, make, 
 from boundcheck.report.maths.layout import places
 from boundcheck.search.prove.writing import term_of, term_of_product
 
+_TWO: Final = number(2)
 _MIRRORED: Final = {Op.LT: Op.GT, Op.LE: Op.GE, Op.GE: Op.LE, Op.GT: Op.LT}
 _LATE_FACTORS: Final = {
     Op.SQRT: 2,
@@ -136,6 +137,18 @@ def _summands(term: Term) -> Iterator[Term]:
         yield term
 
 
+def _squared(term: Term) -> Term:
+    """Multiplied out, if that removes a root."""
+    factors = term.args if term.op is Op.MUL else (term,)
+    if all(factor.op is not Op.SQRT for factor in factors):
+        return term**2
+    squares = (
+        each.args[0] if each.op is Op.SQRT else each * each if each.op is Op.NUMBER else each**2
+        for each in factors
+    )
+    return _product(join(Op.MUL, squares))
+
+
 def _exponential(exponent: Term) -> Term:
     """x^r for exp(r ln x)."""
     factors = list(_factors(exponent))
@@ -173,6 +186,8 @@ class _Tidier:
                 return ZERO
             case Term(Op.POW, (base, exponent)) if exponent is ONE:
                 return base
+            case Term(Op.POW, (Term(Op.SQRT | Op.MUL) as base, exponent)) if exponent is _TWO:
+                return _squared(base)
             case Term(Op.POW, (base, exponent)) if exponent is -ONE:
                 return _product(1 / base)
             case Term(op, (Term(Op.NEG, (inner,)), right)) if op in _MIRRORED and right is ZERO:
