@@ -1,12 +1,32 @@
 """Writing to the terminal. Whatever comes from a user's file passes through `paint`."""
 
+import codecs
+import io
 import os
 import sys
-from typing import Any
+from typing import Any, Final
 
 import click
 
 from boundcheck.language.diagnostics import printable
+from boundcheck.language.names import spell_out
+
+_IN_ASCII: Final = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*", "′": "'"}
+
+
+def suit_any_encoding() -> None:
+    """What a console cannot show is spelt out, as in `epsilon <= 1`, or else escaped."""
+    codecs.register_error("boundcheck", _respell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="boundcheck")
+
+
+def _respell(fault: UnicodeError) -> tuple[str, int]:
+    assert isinstance(fault, UnicodeEncodeError)
+    character = fault.object[fault.start]
+    plain = spell_out(character) if "Α" <= character <= "ω" else _IN_ASCII.get(character)
+    return plain or ascii(character)[1:-1], fault.start + 1
 
 
 def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

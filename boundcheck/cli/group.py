@@ -1,6 +1,5 @@
 """The table of commands, and how any of them ends when something goes wrong."""
 
-import io
 import os
 import sys
 from importlib import import_module
@@ -10,7 +9,7 @@ import click
 
 from boundcheck import __version__
 from boundcheck.cli import INTERRUPTED
-from boundcheck.cli.console import complain
+from boundcheck.cli.console import complain, suit_any_encoding
 from boundcheck.language.diagnostics import InputError
 
 # Each has a module of its name with a click `command`, which is imported only when it is run.
@@ -48,9 +47,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+        suit_any_encoding()
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):

@@ -187,7 +187,7 @@ def test_a_console_that_is_not_utf8(write, run_command):
     write("lemma a\n real α\n show α ≤ 1")
     done = run_command("check", "paper.bound", PYTHONIOENCODING="cp1252")
     assert (done.returncode, done.stderr) == (1, "")
-    assert "\\u03b1" in done.stdout
+    assert "false at alpha = " in done.stdout
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="pipes close differently")
