@@ -2,7 +2,6 @@
 
 import pytest
 
-import boundcheck
 from boundcheck.kernel import rules
 from boundcheck.kernel.proofs import (
     Arbitrary,
@@ -155,8 +154,8 @@ def test_stored_lines_come_back_whole_or_not_at_all(argue):
         restored([{"Line": [[], "(a)", "deep"]}], tuple[Line, ...])
 
 
-def test_most_steps_of_a_bundled_file_have_short_derivations():
-    results = boundcheck.check(locate("wang-zhou") / "theorem_1_noise.bound", timeout=60, jobs=1)
+def test_most_steps_of_a_bundled_file_have_short_derivations(check_paper):
+    results = check_paper(locate("wang-zhou") / "theorem_1_noise.bound", jobs=1)
     catalogue = Catalogue(results.checked, results.documents)
     lemmas = [Exposition(each, catalogue, Memory(False), plots=False) for each in results.checked]
     derivations = [each for lemma in lemmas for each in lemma.derivations]
