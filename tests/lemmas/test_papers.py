@@ -47,6 +47,16 @@ def test_every_erratum_has_a_witness(papers, paper):
     assert [step.statement for step in errata if not step.witness] == []
 
 
+def test_every_lemma_has_a_point_that_meets_its_premises(papers, paper):
+    for result in papers[paper].lemmas:
+        last = [step for step in result.steps if step.verdict == "proved"][-1:]
+        for step in last:
+            met = {each for goal in step.goals for each in goal.evidence.instance.premises}
+            assumed = {each.formula for each in step.step.premises if each.kind == "assume"}
+            assert assumed <= met, result.name
+        assert last or any(step.witness for step in result.steps), result.name
+
+
 def test_titles_name_the_result_and_its_equations(paper):
     assert [lemma.title for lemma in lemmas_of(paper) if not TITLE.fullmatch(lemma.title)] == []
 
