@@ -144,7 +144,7 @@ class _Planner:
         self._all_premises = tuple(premises_of(lemma))
         self._above: tuple[Premise, ...] = ()
         self._formulas: tuple[Term, ...] = ()
-        self._vouching: tuple[StepId, ...] = ()
+        self._vouching = tuple(_vouching(lemma, document))
 
     def plan(self, position: int, line: Statement | Use | Example) -> list[Step]:
         here = StepId(self._lemma.name, position)
@@ -173,6 +173,9 @@ class _Planner:
     def _definedness(self, formula: Term, about: str) -> Obligation:
         return Obligation(self._goal(defined(formula)), about, defines=formula)
 
+    def _vouching_above(self, here: StepId) -> tuple[StepId, ...]:
+        return tuple(step for position, step in self._vouching if position < here.line)
+
     def _links(self, here: StepId, line: Statement) -> Iterator[Step]:
         trusted = line.kind in _PREMISE_KINDS
         for index, link in enumerate(line.links):
@@ -199,12 +202,8 @@ class _Planner:
                 label=link.label or line.label,
                 reason=line.reason,
                 hints=line.hints,
-                needs=self._vouching if link.is_budget else (),
+                needs=self._vouching_above(here) if link.is_budget else (),
             )
-            previous = self._lemma.lines[here.line - 1]
-            prices_use = isinstance(previous, Use) and previous.chance is not None
-            if line.chance or (link.is_budget and prices_use):
-                self._vouching += (step_id,)
             if trusted:
                 self._admit(1)
 
@@ -218,7 +217,6 @@ class _Planner:
             # Its events are cited just above. They must not help to meet its other premises.
             given = given[: -sum(premise.may_fail for premise in premises)]
             premises = [premise for premise in premises if not premise.may_fail]
-            self._vouching += (here,)
         conclusions = {
             StepId(used.name, position, index): link
             for position, line in enumerate(used.lines)
@@ -230,12 +228,15 @@ class _Planner:
             for claim, about, defines in _demands(use, premises, [*conclusions.values()])
             if claim is not TRUE
         ]
-        sure = not any(premise.may_fail for premise in self._above)
+        if use.chance is not None:
+            needed.append(self._sure(use.chance.sound, "its probability is at most 1"))
+        # The other lemma's budget needs none of its own events, but its premises may need ours.
+        events = [premise.may_fail for premise in self._above]
         gives = tuple(
             Fact(
                 use.here(_conclusion(link)),
                 (here, source),
-                sure or (link.is_budget and use.chance is not None),
+                not any(events[: len(given)] if link.is_budget else events),
                 link.hidden,
             )
             for source, link in conclusions.items()
@@ -256,6 +257,24 @@ class _Planner:
         values = ", ".join(f"{name.name} = {show(value)}" for name, value in example.point.items())
         obligation = Obligation(self._goal(TRUE), "it meets the premises", point=example.point)
         return Step(here, EXAMPLE, values, example.span, self._above, (obligation,))
+
+
+def _pricing(lemma: Lemma) -> Iterator[StepId]:
+    """The steps which show that the lemma's events cost what its lines say they do."""
+    for position, line in enumerate(lemma.lines):
+        if isinstance(line, Use) and line.chance:
+            yield StepId(lemma.name, position)
+            yield StepId(lemma.name, position + 1)  # the line that checks its price
+        elif isinstance(line, Statement) and line.chance:
+            yield from (StepId(lemma.name, position, index) for index in range(len(line.links)))
+
+
+def _vouching(lemma: Lemma, document: Document) -> Iterator[tuple[int, StepId]]:
+    """What a budget below each line needs. A `use` takes the other lemma's prices as they stand."""
+    for step in _pricing(lemma):
+        yield step.line, step
+        if isinstance(line := lemma.lines[step.line], Use):
+            yield from ((step.line, source) for source in _pricing(document.lemma(line.lemma)))
 
 
 def _demands(

@@ -11,7 +11,7 @@ from functools import lru_cache
 from boundcheck.kernel.check import check_proof
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Proof
-from boundcheck.logic.binders import OUTCOME, body_at, is_scalar, parameters, result_of
+from boundcheck.logic.binders import body_at, is_outcome, is_scalar, parameters, result_of
 from boundcheck.logic.domains import requirements
 from boundcheck.logic.evaluation import Point, Undefined, holds
 from boundcheck.logic.formulas import negate
@@ -99,7 +99,7 @@ def written_in(term: Term, point: Point) -> Term:
                     raise Rejected(f"the point gives {node.args[1].name} no value")
                 masses = zip(point[node.args[1]].args, outcomes, strict=True)
                 done[node] = join(Op.ADD, [p * spread(body_at(node, at)) for p, at in masses])
-            elif node.op in (Op.FORALL, Op.EXISTS) and node.args[0] is OUTCOME:
+            elif node.op in (Op.FORALL, Op.EXISTS) and is_outcome(node.args[0]):
                 cases = [spread(body_at(node, at)) for at in outcomes]
                 done[node] = join(Op.AND if node.op is Op.FORALL else Op.OR, cases)
             else:

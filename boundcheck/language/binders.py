@@ -74,11 +74,26 @@ def binder_meaning(node: Binder, namespace: Namespace) -> Meaning:
     body = inner.formula(node.body) if word == "exists" else inner.term(node.body)
     if word in _ORDERS:
         return _monotone(word, _only(ranges, node, namespace), body, inner)
+    if word in ("sup", "max", "inf", "min"):
+        ranges = _completable(ranges)
     for each in reversed(ranges):
         if word in ("sum", "product") and each.limits is None:
             raise error(span, f"a {word} needs limits", f"write `{word}(k from 1 to n: ...)`")
         body = _over(word, each, body)
     return body
+
+
+def _completable(ranges: Sequence[Range]) -> list[Range]:
+    """Each range without the values that leave the later ones empty, and so with no supremum."""
+    narrowed = list(ranges)
+    for position, each in enumerate(ranges[:-1]):
+        rest = _ALWAYS
+        for later in reversed(ranges[position + 1 :]):
+            rest = _over("exists", later, rest)
+        if each.variable in rest.term.free:
+            guard = combined(lambda own, others: make(Op.AND, own, others), each.guard, rest)
+            narrowed[position] = each._replace(guard=guard)
+    return narrowed
 
 
 def _over(word: str, each: Range, body: Meaning) -> Meaning:

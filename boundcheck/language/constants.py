@@ -72,6 +72,7 @@ def _link(
         if not clauses.hiding:
             raise error(span, "say which factors `Õ` hides", "add, say, `hiding ln(1/δ)`")
         power = fresh("p", Sort.REAL, taken)
+        inner.names["<p>"] = Variable(power, span)  # so that no bound variable takes its name
         logarithms = combined(
             lambda *logs: join(Op.ADD, [ONE, *(make(Op.ABS, log) for log in logs)]),
             *map(namespace.term, clauses.hiding),

@@ -291,6 +291,9 @@ def build_statement(
 ) -> Statement:
     """`above` are the lemma's earlier lines, and `declared` all of its variables."""
     inner, ranges = bind(line.each, namespace)
+    if any(OUTCOME in over.guard.term.free for over in ranges):
+        hint = "put the condition in the formula, as in `forall t where X >= t: ...`"
+        raise error(line.span, "the range of `for each` cannot be random", hint)
     is_claim = line.kind in (Kind.HAVE, Kind.SHOW, Kind.ERRATUM)
     links: list[Link] = []
     faults: list[Diagnostic] = []

@@ -33,6 +33,11 @@ class Limits(NamedTuple):
     high: Term | None
 
 
+def is_outcome(bound: Term) -> bool:
+    """Whether a bound variable ranges over the outcomes. Substitution may have renamed it."""
+    return bound.name.startswith(OUTCOME.name)
+
+
 def for_all(bound: Term, guard: Term, body: Term) -> Term:
     return make(Op.FORALL, bound, body if guard is TRUE else make(Op.IMPLIES, guard, body))
 
@@ -153,7 +158,7 @@ def opened(claim: Term, taken: frozenset[Term]) -> tuple[tuple[Term, ...], Term]
     names: list[Term] = []
 
     def visit(formula: Term) -> Term:
-        if formula.op is Op.FORALL and formula.args[0] is not OUTCOME:
+        if formula.op is Op.FORALL and not is_outcome(formula.args[0]):
             bound = formula.args[0]
             names.append(fresh(bound.name, bound.sort, taken | claim.free | {*names}))
             return visit(body_at(formula, names[-1]))
