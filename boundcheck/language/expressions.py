@@ -13,7 +13,16 @@ from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import InputError, Span, error
 from boundcheck.language.names import CONSTANTS, FUNCTIONS
 from boundcheck.language.ranges import BINDING_WORDS, opens_binder, parse_bounds, parse_interval
-from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Number, Operation
+from boundcheck.language.syntax import (
+    Binder,
+    Call,
+    Chain,
+    Name,
+    Node,
+    Number,
+    Operation,
+    multiplied,
+)
 from boundcheck.language.tokens import BRACKETS, SUPERSCRIPT, Category, Token
 from boundcheck.logic.terms import COMPARISONS, Op
 
@@ -176,7 +185,7 @@ class ExpressionParser:
                 cursor.take()
                 factors.append(self._factor())
             elif cursor.accept("/"):
-                top, bottom = self._multiplied(factors), self._factor()
+                top, bottom = multiplied(factors), self._factor()
                 if self._factor_follows():
                     raise self._two_groupings(top.start, bottom, "*")
                 factors = [self._operation(top.start, Op.DIV, top, bottom)]
@@ -186,12 +195,7 @@ class ExpressionParser:
                 hint = "write `*` for a product, `_` for a subscript or `^` for a power"
                 raise cursor.unexpected("an operator", hint)
             else:
-                return self._multiplied(factors)
-
-    def _multiplied(self, factors: list[Node]) -> Node:
-        if len(factors) == 1:
-            return factors[0]
-        return Operation(factors[0].start, factors[-1].end, Op.MUL, tuple(factors))
+                return multiplied(factors)
 
     def _factor_follows(self) -> bool:
         token = self._cursor.next

@@ -77,3 +77,9 @@ class Table(Located):
 
 
 Node: TypeAlias = Number | Name | Call | Operation | Chain | Binder | Table
+
+
+def multiplied(factors: list[Node]) -> Node:
+    if len(factors) == 1:
+        return factors[0]
+    return Operation(factors[0].start, factors[-1].end, Op.MUL, tuple(factors))

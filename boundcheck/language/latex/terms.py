@@ -37,7 +37,7 @@ from boundcheck.language.latex.vocabulary import (
 )
 from boundcheck.language.limits import LITERAL_DIGITS
 from boundcheck.language.names import CONSTANTS
-from boundcheck.language.syntax import Call, Name, Node, Number, Operation
+from boundcheck.language.syntax import Call, Name, Node, Number, Operation, multiplied
 from boundcheck.logic.terms import Op
 
 _ENCLOSING: Final = {r"\lceil": Op.CEIL, r"\lfloor": Op.FLOOR, r"\lvert": Op.ABS}
@@ -113,7 +113,7 @@ class TermParser(Reader):
             if self.accept(*PRODUCT_SIGNS):
                 factors.append(self.factor())
             elif self.accept("/"):
-                top, start = self._multiplied(factors), self.at
+                top, start = multiplied(factors), self.at
                 bottom = self.factor()
                 if self.factor_follows() or self.next == "/":
                     raise self.two_reaches(first, start)
@@ -121,12 +121,7 @@ class TermParser(Reader):
             elif self.factor_follows():
                 factors.append(self._juxtaposed(factors[-1]))
             else:
-                return self._multiplied(factors)
-
-    def _multiplied(self, factors: list[Node]) -> Node:
-        if len(factors) == 1:
-            return factors[0]
-        return Operation(factors[0].start, factors[-1].end, Op.MUL, tuple(factors))
+                return multiplied(factors)
 
     def factor_follows(self) -> bool:
         return self.next not in _NO_FACTOR and self.next != self._open_bar
