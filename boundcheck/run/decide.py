@@ -20,8 +20,9 @@ from boundcheck.goals.verdicts import (
     Unknown,
     Vacuous,
 )
+from boundcheck.kernel.check import obligation
 from boundcheck.kernel.errors import Rejected
-from boundcheck.kernel.proofs import Proof
+from boundcheck.kernel.proofs import Evident, Proof
 from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
@@ -169,6 +170,8 @@ class _Attempt:
             return self._judge_example(task.obligation.point)
         for candidate in task.candidates:
             self._offer(candidate)
+        if (repeated := self._prove_repetition()) is not None:
+            return self._complete(repeated)
         if len(task.facts) > _MANY_FACTS and (bare := self._prove_without_facts()) is not None:
             return self._complete(bare)
         lanes: list[Lane[Any, Certificate | Evidence]]
@@ -178,6 +181,14 @@ class _Attempt:
             return self._complete(found)
         self._has_point()
         return found or self._unknown(out_of_time=any(lane.running for lane in lanes))
+
+    def _prove_repetition(self) -> Certificate | None:
+        """Most of what a `use` needs is a premise or a fact, word for word, and needs no search."""
+        for goal in (self._goal, self._given(())):
+            if goal.claim in goal.premises:
+                with suppress(Rejected):
+                    return judge.certify(goal, Evident(obligation(goal)))
+        return None
 
     def _prove_without_facts(self) -> Certificate | None:
         """In a long lemma, taking in the earlier steps costs more than a routine proof does."""
