@@ -9,6 +9,7 @@ from boundcheck.cli import options
 from boundcheck.cli.console import complain, counted, paint, say
 from boundcheck.cli.progress import Progress
 from boundcheck.cli.request import Request
+from boundcheck.export.archive import Archive
 from boundcheck.export.folder import require_free, write_folder
 from boundcheck.language.document import Document
 from boundcheck.run.results import BAD_INPUT, Results
@@ -59,13 +60,12 @@ def command(
         raise click.UsageError(str(error)) from None
     if errors_of(documents):
         context.exit(BAD_INPUT)
+    archive = Archive(documents, overrides, only) if target == "certificates" else None
     with Progress(list_lemmas=False) as progress:
         results = request.check(documents, progress)
     files: Mapping[str, str]
-    if target == "certificates":
-        from boundcheck.export.archive import archive
-
-        files = archive(results, documents, only)
+    if archive is not None:
+        files = archive.files(results)
         summary = f"{counted(len(results.steps), 'step')}, with the full text of their sources"
     else:
         files, summary = _smt2(results) if target == "smt2" else _coq(results, documents)

@@ -17,30 +17,36 @@ from boundcheck.run.results import LemmaResult, Results
 _SPREAD: Final = frozenset({"sources", "lemmas", "steps", "goals", "text"})
 
 
-def archive(results: Results, documents: Sequence[Document], only: Iterable[str]) -> dict[str, str]:
-    """The files of an export, by name."""
-    files = [file for document in documents for file in (document.path, *document.files)]
-    paths = {file: Path(os.path.abspath(file)) for file in files}  # noqa: PTH100 (keeps links)
-    root = os.path.commonpath([path.parent for path in paths.values()])
-    names = {file: path.relative_to(root).as_posix() for file, path in paths.items()}
-    asked = {names[document.path] for document in documents}
-    data = {
-        "format": FORMAT,
-        "boundcheck": version("boundcheck"),
-        "set": dict(results.overrides),
-        "only": list(only),
-        "sources": [
-            {"file": name, "checked": name in asked, "text": read_source(file).text.split("\n")}
-            for name, file in {names[file]: Path(file) for file in files}.items()
-        ],
-        "lemmas": [_lemma(result, names) for result in results.checked],
-    }
-    try:
-        read_sources(data)
-    except ValueError as fault:
-        message = f"the sources cannot be read once they are moved: {fault}"
-        raise error(Span(files[0]), message, "import files by relative paths") from None
-    return {ARCHIVE: _laid_out(data) + "\n"}
+class Archive:
+    """Make it before the check, so that an edit during a long run does not get into it."""
+
+    def __init__(
+        self, documents: Sequence[Document], overrides: Mapping[str, str], only: Iterable[str]
+    ) -> None:
+        files = [file for document in documents for file in (document.path, *document.files)]
+        paths = {file: Path(os.path.abspath(file)) for file in files}  # noqa: PTH100 (keeps links)
+        root = os.path.commonpath([path.parent for path in paths.values()])
+        self._names = names = {f: path.relative_to(root).as_posix() for f, path in paths.items()}
+        asked = {names[document.path] for document in documents}
+        self._data = {
+            "format": FORMAT,
+            "boundcheck": version("boundcheck"),
+            "set": dict(overrides),
+            "only": list(only),
+            "sources": [
+                {"file": name, "checked": name in asked, "text": read_source(file).text.split("\n")}
+                for name, file in {names[file]: Path(file) for file in files}.items()
+            ],
+        }
+        try:
+            read_sources(self._data)
+        except ValueError as fault:
+            message = f"the sources cannot be read once they are moved: {fault}"
+            raise error(Span(files[0]), message, "import files by relative paths") from None
+
+    def files(self, results: Results) -> dict[str, str]:
+        lemmas = [_lemma(result, self._names) for result in results.checked]
+        return {ARCHIVE: _laid_out({**self._data, "lemmas": lemmas}) + "\n"}
 
 
 def _lemma(result: LemmaResult, names: Mapping[str, str]) -> dict[str, Any]:

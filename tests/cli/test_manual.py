@@ -28,7 +28,10 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/constants.md", "docs/repairs.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", "docs/commands.md", "docs/constants.md", "docs/export.md", "docs/repairs.md"],
+)
 def test_transcripts(page, write, monkeypatch):
     monkeypatch.setattr(options, "BRIEF_REPAIR", 60)  # a loaded machine must find the same
     write("".join(blocks(page, "bound")))

@@ -56,6 +56,9 @@ Record law := Law {
   conclusion : formula;
   valid : forall v, holds v (implication conclusion conditions) }.
 
+(* Comparing a theorem with its data must unfold the data, and never the real functions. *)
+Strategy 1000 [power ln exp sqrt floor ceil Rmax Rmin Rabs Rdiv IZR Rle Rge Rgt].
+Strategy 1000 [sin cos factorial binom PI].
 Strategy expand [value holds compare function1 function2 values implication].
 
 Scheme Equality for term.
