@@ -73,6 +73,10 @@ def _plans(task: Task) -> Plans:
         yield book.in_numbers()
     yield from termwise.plans(task)
     yield from existence.attained_suprema(task)
+    if any(part.op is Op.EXPECT for part in book.parts(widely=False)):
+        # Venn cells cost more than the instances that the other facts call for.
+        yield from instances.add_round(book, widely=True)
+        yield book.in_numbers()
     for widely in (False, True):
         yield from expectations.add_cells(book, widely=widely)
         yield from sum_facts.add_facts(book, widely=widely)
