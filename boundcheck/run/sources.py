@@ -51,7 +51,8 @@ class Sources:
                 self._refuse('""', "the path is empty")
                 continue
             if not (files := files_at(given)):
-                self._refuse(str(locate(given)), "this folder has no .bound or .smt2 files")
+                kinds = ".bound or .smt2 files, nor a .tex file with `% boundcheck:` comments"
+                self._refuse(str(locate(given)), f"this folder has no {kinds}")
             for file in files:
                 if (real := os.path.realpath(file)) not in self._files:
                     with _few_collections():
