@@ -123,7 +123,7 @@ def test_connectives_read_back(formula):
 @given(terms)
 @settings(max_examples=200)
 def test_mathml_reads_back(term):
-    markup = re.sub(r"class=(\w+)", r'class="\1"', mathml(typeset(term)).replace("<wbr>", ""))
+    markup = re.sub(r"(?<=\w)=([\w.]+)", r'="\1"', mathml(typeset(term)).replace("<wbr>", ""))
     assert read_formula(f"${as_tex(ElementTree.fromstring(f'<p>{markup}</p>'))}$").term is term
 
 

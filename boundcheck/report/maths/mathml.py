@@ -1,5 +1,6 @@
 """Boxes as MathML Core."""
 
+import re
 from html import escape
 from typing import Final, assert_never
 
@@ -20,12 +21,15 @@ from boundcheck.report.maths.boxes import (
 )
 
 _MARKS: Final = {"hat": "ˆ", "tilde": "˜", "bar": "¯"}
+# Quotes, and the form of an operator that has both neighbours. They would add a tenth to a page.
+_NEEDLESS: Final = re.compile(r'(?<!<math><mo) form="infix"(?!>.</mo></math>)|(?<==)"([\w.]+)"')
 _TIGHT: Final = ' lspace="0" rspace="0"'
 
 
 def mathml(box: Box) -> str:
     """Browsers break no line within a `<math>` element, so each piece has its own."""
-    return "<wbr>".join(f"<math>{_inside(piece)}</math>" for piece in pieces(box))
+    whole = "<wbr>".join(f"<math>{_inside(piece)}</math>" for piece in pieces(box))
+    return _NEEDLESS.sub(r"\1", whole)
 
 
 def _inside(box: Box, script: bool = False) -> str:
