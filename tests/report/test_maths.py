@@ -99,9 +99,7 @@ def as_tex(element):
             return rf"\lvert {''.join(parts[1:-1])}\rvert "
         case "mrow" if parts[1:] and parts[1].startswith(r"\binom") and parts[::2] == ["(", ")"]:
             return (
-                parts[1]
-                if element[0].get("stretchy") is None and element[1].tag == "mfrac"
-                else "".join(parts)
+                parts[1] if element[0].tag == "mo" and element[1].tag == "mfrac" else "".join(parts)
             )
     return "".join(parts) or " "
 

@@ -57,10 +57,10 @@ def _element(box: Box, script: bool = False) -> str:
         case Radical(body):
             return f"<msqrt>{_inside(body, script)}</msqrt>"
         case Fence(opening, body, closing):
-            rigid = "" if is_tall(body) else ' stretchy="false"'
-            rigid += _TIGHT if opening == "|" else ""
+            tag = "mo" if is_tall(body) else "mi"  # only an operator stretches
+            start = tag + _TIGHT * (tag == "mo" and opening == "|")
             inside = _inside(body, script)
-            return f"<mrow><mo{rigid}>{opening}</mo>{inside}<mo{rigid}>{closing}</mo></mrow>"
+            return f"<mrow><{start}>{opening}</{tag}>{inside}<{start}>{closing}</{tag}></mrow>"
         case Delimiter(text, _, tall):
             if not tall:
                 return f'<mo stretchy="false"{_TIGHT}>{text}</mo>'
