@@ -98,8 +98,22 @@ class _Assembly:
             if parsed.heading.name not in self._lemma_places:
                 self._lemma_places[parsed.heading.name] = parsed.heading.span
                 signatures[parsed.heading.name] = parsed.signature()
-        self.lemmas += [self._lemma(parsed, namespace, signatures) for parsed in file.lemmas]
+        self.lemmas += self._lemmas_of(file, namespace, signatures)
         self._exports[file] = namespace.names, signatures
+
+    def _lemmas_of(
+        self, file: ParsedFile, namespace: Namespace, signatures: Mapping[str, Signature]
+    ) -> list[Lemma]:
+        """Unless names clash, a file means the same in every document that imports it."""
+        overrides = {name: v for name, v in self._overrides.items() if name in namespace.names}
+        distinct = len(self._lemma_places) == len(self.lemmas) + len(file.lemmas)
+        shareable = distinct and not self.diagnostics
+        if shareable and file.built is not None and file.built[0] == overrides:
+            return file.built[1]
+        lemmas = [self._lemma(parsed, namespace, signatures) for parsed in file.lemmas]
+        if shareable and not any(lemma.diagnostics for lemma in lemmas):
+            file.built = overrides, lemmas
+        return lemmas
 
     def _lemma(
         self, parsed: ParsedLemma, namespace: Namespace, signatures: Mapping[str, Signature]

@@ -1,11 +1,13 @@
 """A `.bound` file and those that it imports, parsed once."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
+from boundcheck.language.document import Lemma
 from boundcheck.language.lemmas import ParsedLemma
 from boundcheck.language.limits import IMPORT_DEPTH
 from boundcheck.language.lines import (
@@ -33,6 +35,8 @@ class ParsedFile:
     lemmas: list[ParsedLemma] = field(default_factory=list)
     values: set[str] = field(default_factory=set)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    # The lemmas as last built with no fault in sight, and the overrides that they saw.
+    built: tuple[Mapping[str, object], list[Lemma]] | None = None
 
 
 # Files that were read without a fault, by path: each with all that it imports, by real path.
