@@ -80,7 +80,12 @@ def test_editing_the_text_is_refuted(change, tmp_path):
     assert_refuted(change, copy)
 
 
-def test_a_larger_sigma_breaks_the_sample_sizes():
+@pytest.mark.usefixtures("papers")
+def test_a_larger_sigma_breaks_the_sample_sizes_and_marks_what_rests_on_them(check_paper):
     sizes = ["fact_1_size", "algorithm_4_size"]
-    results = boundcheck.check("zhang-chaudhuri", only=sizes, set={"c_sigma": 160})
+    later = ["fact_1", "theorem_4_1", "lemma_15"]
+    results = check_paper("zhang-chaudhuri", only=sizes + later, set={"c_sigma": 160}, timeout=10)
     assert [results.lemma(size).verdict for size in sizes] == ["refuted", "refuted"]
+    for name in later:
+        assert results.lemma(name).verdict == "unknown"
+        assert any(step.rests_on for step in results.lemma(name).steps)
