@@ -119,10 +119,20 @@ def closed(formula: Term, point: Point) -> Term:
 
 def truth(formula: Term, point: Point) -> bool:
     """Raises `Undefined` or `Undecided`, as evaluation does."""
-    for need in requirements(formula):
-        if not _total_truth(need.condition, point):
-            raise Undefined(need.subterm)
-    return _total_truth(formula, point)
+    settled, offered = _settled_at(frozenset(point.items())), frozenset(proofs_of(point))
+    # A point that lacks the proofs which settled a formula must not pass for one that has them.
+    if formula not in settled or not settled[formula][1] <= offered:
+        for need in requirements(formula):
+            if not _total_truth(need.condition, point):
+                raise Undefined(need.subterm)
+        settled[formula] = _total_truth(formula, point), offered
+    return settled[formula][0]
+
+
+@lru_cache(maxsize=32)
+def _settled_at(values: frozenset[tuple[Term, Term]]) -> dict[Term, tuple[bool, frozenset[Term]]]:
+    """The truths found at a point so far. A lemma's steps confirm the same premises many times."""
+    return {}
 
 
 def _total_truth(formula: Term, point: Point) -> bool:

@@ -86,7 +86,6 @@ class Normaliser(ABC):
             return atom(op, sort=term.sort, term=term).poly
         args = [self.normal(arg) for arg in term.args]
         if op is Op.APPLY:
-            self.doubts += 1
             return atom(op, *map(reduced, args), name=term.name, sort=term.sort).poly
         return self.call(op, *args)
 

@@ -51,7 +51,11 @@ class Scope(Normaliser):
         child = Scope(self)
         child.facts.update(dict.fromkeys(new))
         child.variables = self.variables.union(*(fact.free for fact in new))
-        child._learn([*new, *self._doubtful])
+        # Only a fact that shares a variable with a new one can be read any better now.
+        names = frozenset[Term]().union(*(fact.free for fact in new if fact.op in COMPARISONS))
+        untouched = [f for f in self._doubtful if names.isdisjoint(f.free) and not self.values]
+        child._learn([*new, *(fact for fact in self._doubtful if fact not in untouched)])
+        child._doubtful += untouched
         return child
 
     def substitute(self, variable: Term, value: Term) -> Scope:
