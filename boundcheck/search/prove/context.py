@@ -96,10 +96,8 @@ class Task(Evident):
         values = self.context.values(self.poly)
         # Rounding can make a long sum 0, but hardly the difference of two plain products.
         plain = len(self.poly.terms) == 2 and all(b.op is Op.VARIABLE for b in self.poly.atoms)
-        exactly_zero = self.strict and bool(
-            ((values.value == 0) & (plain | (values.error == 0))).any()
-        )
-        return exactly_zero or not values.nonnegative
+        vanishes = values.vanishes if plain else ((values.value == 0) & (values.error == 0)).any()
+        return (self.strict and bool(vanishes)) or not values.nonnegative
 
     @property
     def key(self) -> object:

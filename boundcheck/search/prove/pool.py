@@ -44,7 +44,9 @@ class Pool:
         self.denial = self.one
         if task.claim is not FALSE:
             self.denial = Fact(-task.poly, not task.strict, lambda: Evident(FALSE))
-        self.facts = list({fact.poly: fact for fact in facts if fact.poly}.values())
+        given = list(facts)
+        self._absurd = next((fact for fact in given if fact.strict and not fact.poly), None)
+        self.facts = list({fact.poly: fact for fact in given if fact.poly}.values())
         self.columns = [column_of(self.denial, 0), *map(column_of, self.facts)]
 
     def monomials(self) -> list[Monomial]:
@@ -53,6 +55,8 @@ class Pool:
     def solve(self, with_ranges: bool = True) -> Proof | None:
         from boundcheck.search.prove.linear import cancel
 
+        if self._absurd is not None:
+            return self._plan([(column_of(self._absurd), fmpq(1))])
         columns = [*self.columns, column_of(self.one, 0)]
         for part in self.monomials() if with_ranges else ():
             columns += self._ranges(part)

@@ -192,7 +192,8 @@ class Sampler:
         count = points.count
         floor = np.full(count, -np.inf if known.low is None else to_float(known.low))
         ceiling = np.full(count, np.inf if known.high is None else to_float(known.high))
-        low, high, low_open, high_open = floor, ceiling, known.low_open, known.high_open
+        low, high = floor, ceiling
+        low_open, high_open = np.full(count, known.low_open), np.full(count, known.high_open)
         for parts, strict, delicate in self._bounds_on(base):
             slope = points.of(parts.slope).value
             edge = -points.of(parts.rest).value / slope
@@ -203,10 +204,10 @@ class Sampler:
             rising = (slope > 0) == (parts.power > 0)
             if delicate:
                 edge = edge + np.where(rising, 1e-10, -1e-10) * abs(edge)
-            low = np.where(rising, np.fmax(low, edge), low)
-            high = np.where(rising, high, np.fmin(high, edge))
-            low_open = low_open or (strict and bool(rising.any()))
-            high_open = high_open or (strict and not rising.all())
+            raises, lowers = rising & (edge > low), ~rising & (edge < high)
+            low, high = np.where(raises, edge, low), np.where(lowers, edge, high)
+            low_open = np.where(raises, strict, low_open)
+            high_open = np.where(lowers, strict, high_open)
         if base.sort is Sort.INT:
             low, high = np.ceil(low), np.floor(high)
         room = low <= high
@@ -221,13 +222,11 @@ class Sampler:
             )
         return points.with_column(base, column)
 
-    def _between(self, low: Array, high: Array, low_open: bool, high_open: bool) -> Array:
+    def _between(self, low: Array, high: Array, low_open: Array, high_open: Array) -> Array:
         count = len(low)
         part, distance, coin = (self._random(pool, count) for pool in range(3))
-        if low_open or high_open:
-            least = np.where(low == 0, 1e-60, 1e-7) * low_open
-            part = np.clip(part, least, 1 - 1e-7 * high_open)
-            distance = np.maximum(distance, 1e-5)
+        part = np.clip(part, np.where(low == 0, 1e-60, 1e-7) * low_open, 1 - 1e-7 * high_open)
+        distance = np.maximum(distance, 1e-5 * (low_open | high_open))
         has_low, has_high = np.isfinite(low), np.isfinite(high)
         end = np.where(has_low, low, np.where(has_high, high, 0))
         outward = np.where(has_low | (~has_high & (coin < 0.5)), distance, -distance)

@@ -52,6 +52,7 @@ STRATEGIES: Final = (
     Strategy(0, "equations", propagation.use_equation, _or_false),
     Strategy(0, "logic", propagation.use_implication, _or_false),
     Strategy(0, "signs", propagation.propagate, _or_false),
+    Strategy(0, "powers of both sides", both_sides.compare_bases),
     Strategy(0, "choosing facts", screening.set_facts_aside),
     Strategy(0, "signs", signs.sign_arguments, _any_claim),
     Strategy(0, "factoring", signs.factorise),

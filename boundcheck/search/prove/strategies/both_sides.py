@@ -1,7 +1,9 @@
 """Taking the logarithm, the exponential or a power of both sides."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
+from boundcheck.kernel.proofs import Combination, Part
 from boundcheck.logic.factoring import factor
 from boundcheck.logic.polynomials import GROUP, Atom, Poly, single
 from boundcheck.logic.terms import ONE, Op, Term, make, number
@@ -98,3 +100,22 @@ def take_powers(task: Task) -> Moves:
             yield Move(restate(task.claim, plan), cost, forced=simpler)
         elif 0 in signs:
             yield Move(task.split(at_least_zero(second if signs[0] else first)), cost + 1)
+
+
+def compare_bases(task: Task) -> Moves:
+    """Two powers with one exponent compare as their bases do, even if those may be 0."""
+    context = task.context
+    powers = [base for base in task.poly.atoms if base.op is Op.POW]
+    for first, second in permutations(powers, 2):
+        gain, loss = (by_power(task.poly, base).get(1) for base in (first, second))
+        if first.args[1] != second.args[1] or gain is None or loss is None or gain + loss:
+            continue
+        if (
+            context.scope.range(gain).nonnegative
+            and context.sign(first.args[0] - second.args[0]) > 0
+        ):
+            ordered = term_of(first.args[0]) >= term_of(second.args[0])
+            rule = context.rule("take_power", ordered, term_of(first.args[1]))
+            rest = context.show(task.poly - gain * (first.poly - second.poly), task.strict)
+            parts = (Part(term_of(gain), (rule,)), Part(ONE, (rest,)))
+            yield Move(Combination(task.claim, ONE, parts), -2, lasting=True)

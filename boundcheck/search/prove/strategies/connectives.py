@@ -79,16 +79,7 @@ def _conjunction(task: Task) -> Moves:
         yield Move(Conjunction(task.claim, tuple(map(context.task, parts))), forced=True)
     else:
         # Sign conditions among the earlier conjuncts help to normalise later ones.
-        usual = disjuncts(first)[0] if first.op is Op.OR else None
-        if usual is not None and usual.op is Op.GT and _seems_to_hold(context.task(usual)):
-            # A power's base is usually positive, and knowing that is worth more than its domain.
-            yield Move(context.have([usual], task.claim), -3, lasting=True)
         yield Move(context.have([first], task.claim), forced=True)
-
-
-def _seems_to_hold(task: Task) -> bool:
-    values = task.context.values(task.poly)
-    return values.nonnegative and not values.vanishes
 
 
 def _disjunction(task: Task) -> Moves:

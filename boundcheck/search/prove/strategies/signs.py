@@ -37,8 +37,8 @@ def _sign_moves(task: Task, poly: Poly, cost: float, gain: float = 0) -> Moves:
         strictly = context.have([at_least_zero(poly * sign, strict=True)], task.claim)
         vanishes = context.values(poly).vanishes
         if not (weak and vanishes):
-            yield Move(strictly, cost + 2 * vanishes, gain=gain)
-        cost += 2 * (not vanishes)
+            yield Move(strictly, cost + 2 * vanishes + bool(weak), gain=gain)
+        cost += 0.5 * (not vanishes)
         if not weak:
             yield Move(context.have([at_least_zero(poly * sign)], task.claim), cost, gain=gain)
             cost += 2
