@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
+from time import process_time
 from typing import Final
 
 from hypothesis import Phase, Verbosity, find, settings
@@ -26,6 +27,9 @@ QUICK_BITS: Final = 192
 CAREFUL_BITS: Final = 4096
 
 
+_SECONDS_AN_INTERPRETATION = 0.02
+
+
 @dataclass(frozen=True, slots=True)
 class CrossCheck:
     met: int  # distinct examples that met the premises, and on which the claim was evaluated
@@ -33,7 +37,7 @@ class CrossCheck:
 
 
 def cross_check(goal: Goal, examples: int) -> CrossCheck:
-    """Test the goal on up to so many examples. The outcome is the same on every run."""
+    """Test the goal on up to so many examples. The examples are the same on every run."""
     if examples < 1:
         return CrossCheck(0, None)
     draws = ceil(examples / BLOCK)
@@ -42,7 +46,10 @@ def cross_check(goal: Goal, examples: int) -> CrossCheck:
     if all(map(is_scalar, (goal.claim, *goal.premises, *goal.variables))):
         trial = _Trial(goal, partial(_example, goal, Proposals(goal, size)), examples)
     else:
-        trial = _Trial(goal, Interpretations(goal, size).example, examples)
+        # Each of these examples may need proofs of its quantified premises, so time is limited.
+        deadline = process_time() + _SECONDS_AN_INTERPRETATION * max(examples, 100)
+        draw = Interpretations(goal, size).example
+        trial = _Trial(goal, lambda k: draw(k) if process_time() < deadline else None, examples)
     # Drawing an integer would make Hypothesis scan the loaded source files and cache them on disk.
     blocks = st.tuples(*[st.booleans()] * width).map(_from_bits)
     options = settings(

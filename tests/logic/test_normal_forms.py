@@ -136,7 +136,7 @@ def test_signs(premises, text, signs):
 
 
 @pytest.mark.parametrize(
-    "text", ["(x + 9^20000)^200", "((x + 9^20000)^64 + 1)^20", "binom(9^20000, 5000)"]
+    "text", ["(x + 9^20000)^12", "((x + 9^20000)^3 + 1)^12", "binom(9^20000, 5000)"]
 )
 def test_huge_products_are_refused(text):
     with pytest.raises(TooLarge):
