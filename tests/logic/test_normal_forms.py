@@ -135,12 +135,15 @@ def test_signs(premises, text, signs):
     assert scope.signs_of(read(text)) == signs
 
 
-@pytest.mark.parametrize(
-    "text", ["(x + 9^20000)^12", "((x + 9^20000)^3 + 1)^12", "binom(9^20000, 5000)"]
-)
+@pytest.mark.parametrize("text", ["(x + 9^20000)^12", "binom(9^20000, 5000)"])
 def test_huge_products_are_refused(text):
     with pytest.raises(TooLarge):
         Scope().normal(read(text))
+
+
+@pytest.mark.parametrize("text", ["(x + 9^20000)^200", "((x + 9^20000)^64 + 1)^20"])
+def test_high_powers_of_sums_stay_folded(text):
+    assert len(Scope().normal(read(text)).terms) == 1
 
 
 @pytest.mark.parametrize(

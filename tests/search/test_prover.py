@@ -53,6 +53,7 @@ KINDS = {
     "bounds from squares": ("x*y*z < 8", "x^2 + y^2 + z^2 < 4"),
     "symbolic powers": ("(x*y)^(1/k) <= y^(2/k)", "0 < x <= y; k >= 1"),
     "a power of zero": ("x^k <= 1", "0 <= x <= 1; k >= 0"),
+    "bases that may be 0": ("(a + b)^k <= (a + 1)^k", "a + b >= 0; b <= 1; k > 0"),
     "a maximum of powers": ("a^(1/k)*b^(1 - 1/k) <= max(a, b)", "a > 0; b > 0; k >= 1"),
     "high powers": ("(x + y)^40 <= (x + y + 1)^41", "x > 0; y > 0"),
     "a tangent": ("ln(x) <= x/e", "x > 0"),
