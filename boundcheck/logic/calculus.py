@@ -1,4 +1,7 @@
-"""Derivatives of terms, and the conditions under which they are what they seem."""
+"""Derivatives of terms, and the conditions under which they are what they seem.
+
+The Coq library's Calculus.v proves this table, and a test holds the two together.
+"""
 
 from boundcheck.logic.domains import own_conditions
 from boundcheck.logic.terms import BINDERS, ONE, ZERO, Op, Term, join, make, subterms

@@ -3,12 +3,20 @@
 import re
 import shutil
 import subprocess
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from boundcheck.export.coq.printing import Data
+from boundcheck.export.coq.syntax import lowered
 from boundcheck.kernel import quantifier_rules, sum_rules
 from boundcheck.kernel.rules import RULES
+from boundcheck.language import read_formula
+from boundcheck.logic.calculus import continuous, derivative, smooth
+from boundcheck.logic.terms import ZERO, Op, make, subterms, variable
 
 SAMPLE = Path(__file__).with_name("sample.bound")
 STANDARD_AXIOMS = {
@@ -17,6 +25,22 @@ STANDARD_AXIOMS = {
     "FunctionalExtensionality.functional_extensionality_dep",
     "Classical_Prop.classic",
 }
+X = variable("x")
+FORMULAS = """x; a; a + x + x*x; -x; a*x*b*x; x/a; a/x; x/2; (x + a)/(x*x + b); x^a; a^x; x^x; 2^x; e^x
+sqrt(a*x); exp(a*x); ln(a*x); sin(a*x); cos(a*x); x*abs(ln(a)); sqrt(ln(1/x))^(x/sin(x))"""
+CURVES = [read_formula(text).term for text in re.split("[;\n]", FORMULAS)]
+CURVES += [(2 * X) ** Fraction(power) for power in ("-2", "-1", "-1/2", "0", "1/2", "1", "2", "3")]
+AGREEMENT = r"""
+Require Import Lra.
+From Boundcheck Require Import Calculus.
+Definition agree v f first second is_smooth is_continuous :=
+  value v (derivative f) = value v first /\ value v (derivative (derivative f)) = value v second
+  /\ (holds v is_smooth -> smooth v f) /\ (holds v is_continuous -> continuous v f).
+Ltac agreement :=
+  intro v; split; [| split]; [simpl; unfold Rdiv; ring .. |];
+  unfold smooth, continuous, continuous_part; simpl; unfold integer_power; simpl;
+  rewrite ?whole; intuition lra.
+"""
 
 
 @pytest.fixture(scope="module")
@@ -58,18 +82,41 @@ def test_only_the_steps_that_are_meant_to_be_are_left_out(exported):
     ]
 
 
-def test_every_scalar_rule_but_stirlings_has_a_lemma(exported):
+def test_every_scalar_rule_has_a_lemma(exported):
     others = {rule.__name__ for rule in (*quantifier_rules.TABLE, *sum_rules.TABLE)}
-    proved = re.findall(r"^(?:Lemma|Definition) (\w+)", (exported / "Rules.v").read_text(), re.M)
-    assert RULES.keys() - others - set(proved) == {"stirling"}
+    text = "".join((exported / name).read_text() for name in ("Rules.v", "Stirling.v"))
+    proved = re.findall(r"^(?:Lemma|Definition|Theorem) (\w+)", text, re.M)
+    assert RULES.keys() - others <= set(proved)
+
+
+def test_the_curves_use_each_operator_that_has_a_derivative():
+    accepted = set()
+    for op, count in product(Op, (1, 2)):
+        with suppress(ValueError):
+            if derivative(make(op, *[X] * count), X) is not ZERO:
+                accepted.add(op)
+    assert accepted == {t.op for t in subterms(*CURVES) if t.args and X in t.free}
+
+
+def test_the_kernels_calculus_is_the_one_that_coq_proves(compiled):
+    data, lines = Data([X, *map(variable, "ab")], prefix=""), [AGREEMENT]
+    for curve in CURVES:
+        slope = derivative(curve, X)
+        made = curve, slope, derivative(slope, X), smooth(curve, X), continuous(curve, X)
+        terms = " ".join(data.term(lowered(term)) for term in made)
+        lines.append(f"Goal forall v, agree v {terms}. Proof. agreement. Qed.")
+    (compiled / "Agreement.v").write_text("\n".join(lines))
+    done = coqc(compiled, "Agreement.v")
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_theorems_need_only_the_axioms_of_the_standard_reals(compiled):
     theorems = re.findall(r"lemma_\w+\.\w+", (compiled / "steps.txt").read_text("utf-8"))
-    names = [*theorems, "@Rules.concave", "Rules.strictly_increasing", "Rules.increasing"]
+    names = [*theorems, "Stirling.stirling"]
+    names += [f"Calculus.{rule}" for rule in ("increasing", "strictly_increasing", "concave")]
     uses = "".join(f"let _ := {name} in " for name in names)
     (compiled / "Audit.v").write_text(
-        "From Boundcheck Require Import file_sample.\n"
+        "From Boundcheck Require Calculus.\nFrom Boundcheck Require Import file_sample.\n"
         f"Definition all := {uses} I.\nPrint Assumptions all.\n"
     )
     done = coqc(compiled, "Audit.v")

@@ -15,7 +15,7 @@ _INEQUALITIES: Final = (Op.LT, Op.LE, Op.GE, Op.GT)
 # The kernel's rules whose arguments are all numbers, and how many each takes.
 _NUMERIC_RULES: Final = {
     **dict.fromkeys(["square", "ln_tangent", "exp_tangent", "floor_bounds", "ceil_bounds"], 1),
-    **dict.fromkeys(["pythagoras", "sine_positive", "sine_nonnegative"], 1),
+    **dict.fromkeys(["pythagoras", "sine_positive", "sine_nonnegative", "stirling"], 1),
     **dict.fromkeys(["trichotomy", "antisymmetry", "integer_gap", "integer_power"], 2),
     **dict.fromkeys(["factorial_growth", "binomial_factorials", "binomial_lower", "angle_sum"], 2),
     **dict.fromkeys(["weighted_mean", "binomial_term"], 3),
@@ -51,7 +51,8 @@ def _rules() -> Iterator[tuple[str, Schema]]:
 
     def rule(name: str, args: Sequence[Term], slots: Sequence[int], *ops: Op) -> tuple[str, Schema]:
         conditions, conclusion = RULES[name](*args)
-        lemma = " ".join([f"Rules.{name}", *(EXTREMES.get(op, op.name.title()) for op in ops)])
+        home = "Stirling" if name == "stirling" else "Rules"
+        lemma = " ".join([f"{home}.{name}", *(EXTREMES.get(op, op.name.title()) for op in ops)])
         return _schema(variant(name, *ops), lemma, slots, *conditions, conclusion)
 
     for name, count in _NUMERIC_RULES.items():

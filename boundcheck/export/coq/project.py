@@ -19,7 +19,7 @@ from boundcheck.language.document import Document, Kind, Lemma, Use
 from boundcheck.run.results import Results, assignments
 
 LISTING: Final = "steps.txt"
-_LIBRARY: Final = ("Functions", "Laws", "Rules", "Checker")
+_LIBRARY: Final = ("Functions", "Laws", "Rules", "Slopes", "Stirling", "Checker", "Calculus")
 _SCHEMAS: Final = "Schemas"
 
 
@@ -127,7 +127,7 @@ def _entries(module: _Module) -> Iterator[str]:
 
 def _schemas() -> Iterator[str]:
     yield comment("The rules and laws as data for the checker. The kernel's code states the rules.")
-    yield "From Boundcheck Require Rules."
+    yield "From Boundcheck Require Rules Stirling."
     yield "From Boundcheck Require Export Checker."
     yield "Import Rules(extreme(..)).\n"
     data = Data(prefix="")

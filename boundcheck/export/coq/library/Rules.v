@@ -102,7 +102,7 @@ Proof.
   apply Rplus_le_compat; apply Rmult_le_compat_l; lra.
 Qed.
 
-(** * The mean value theorem, for any function with a derivative *)
+(** * The mean value theorem, for any function with a derivative. Calculus.v applies it to terms. *)
 
 (** f is continuous within [a, b], and f' is its derivative between a and b. *)
 Definition differentiates f' f a b :=
@@ -168,7 +168,7 @@ Proof.
   rewrite power_natural, pow_IZR. apply whole.
 Qed.
 
-(** * Factorials. The rule [stirling] is not proved here. *)
+(** * Factorials. The rule [stirling] is in Stirling.v. *)
 
 Lemma factorial_INR n : factorial (INR n) = INR (fact n).
 Proof. unfold factorial. now rewrite Int_part_INR, Nat2Z.id. Qed.
