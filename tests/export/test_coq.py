@@ -26,7 +26,8 @@ STANDARD_AXIOMS = {
     "Classical_Prop.classic",
 }
 X = variable("x")
-FORMULAS = """x; a; a + x + x*x; -x; a*x*b*x; x/a; a/x; x/2; (x + a)/(x*x + b); x^a; a^x; x^x; 2^x; e^x
+FORMULAS = """x; a; a + x + x*x; -x; a*x*b*x; x/a; a/x; x/2; (x + a)/(x*x + b)
+x^a; a^x; x^x; 2^x; e^x
 sqrt(a*x); exp(a*x); ln(a*x); sin(a*x); cos(a*x); x*abs(ln(a)); sqrt(ln(1/x))^(x/sin(x))"""
 CURVES = [read_formula(text).term for text in re.split("[;\n]", FORMULAS)]
 CURVES += [(2 * X) ** Fraction(power) for power in ("-2", "-1", "-1/2", "0", "1/2", "1", "2", "3")]
