@@ -1,31 +1,45 @@
-"""The long form of the hunt, in one process."""
+"""The long form of the hunt."""
 
+import os
 import sys
-import time
+from collections import Counter
 
 import click
 
+from boundcheck.hunt.supervision import supervised
 from boundcheck.hunt.trials import Hunt
 
+_ALWAYS_COUNTED = ("goals", "faults", "proofs rejected", "hangs", "aborts")
+_POSITIVE = click.FloatRange(0, min_open=True)
 
-@click.command()
-@click.option("--goals", default=1000, show_default=True, help="How many trials to run.")
-@click.option("--seed", default=0, show_default=True)
+
+@click.command(context_settings={"show_default": True})
+@click.option("--goals", default=1000, type=click.IntRange(0), help="How many trials to run.")
+@click.option("--seed", default=0)
 @click.option("--first", default=0, help="The number of the first trial, to repeat one.")
-@click.option("--patience", default=5.0, show_default=True, help="CPU seconds allowed a trial.")
-def main(goals: int, seed: int, first: int, patience: float) -> None:
+@click.option("--patience", default=5.0, type=_POSITIVE, help="CPU seconds allowed a trial.")
+@click.option("--effort", default=1.0, type=_POSITIVE, help="Multiplies the time for search.")
+def main(goals: int, seed: int, first: int, patience: float, effort: float) -> None:
     """Look for wrong verdicts and crashes. The exit status is 1 if there are any."""
-    hunt = Hunt(seed, patience)
+    counts, kinds = Counter(dict.fromkeys(_ALWAYS_COUNTED, 0)), Counter[str]()
+    outcomes = supervised(Hunt(seed, patience, effort), range(first, first + goals))
     try:
-        with click.progressbar(range(first, first + goals), file=sys.stderr) as trials:
-            for trial in trials:
-                hunt.run(trial)
+        with click.progressbar(outcomes, length=goals, file=sys.stderr) as bar:
+            for more, fault in bar:
+                counts.update(more, faults=fault is not None)
+                if fault is not None:
+                    kinds[fault.kind] += 1
+                    again = (
+                        f"--seed {seed} --first {fault.trial} --goals 1 --effort {10 * effort:g}"
+                    )
+                    click.echo(f"{fault}\n  to repeat: {again}")
     finally:
-        for kind, fault in hunt.faults.items():
-            click.echo(f"{kind} (trial {fault.trial}): {fault.problem}\n  {fault.subject}")
-        counts = ", ".join(f"{name}: {count:,}" for name, count in hunt.counts.items())
-        click.echo(f"{counts} ({time.process_time():.0f} s of CPU)")
-    sys.exit(1 if hunt.faults else 0)
+        outcomes.close()
+        for kind, count in kinds.most_common():
+            click.echo(f"{count:,} of: {kind}")
+        summary = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+        click.echo(f"{summary} ({sum(os.times()[:4]):.0f} s of CPU)")
+    sys.exit(1 if kinds else 0)
 
 
 if __name__ == "__main__":

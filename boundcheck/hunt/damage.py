@@ -35,6 +35,9 @@ _NEIGHBOURS: Final = {
     Op.SIN: Op.COS,
     Op.COS: Op.SIN,
     Op.OR: Op.AND,
+    Op.FORALL: Op.EXISTS,
+    Op.EXISTS: Op.FORALL,
+    Op.PRODUCT: Op.SUM,
 }
 _NUDGES: Final = (Fraction(1, 1000), Fraction(1, 10**30), Fraction(1, 2), Fraction(1))
 _JUNK: Final[Any] = (None, True, -1, 0, 10**30, 0.5, "", "1/0", "cut", [], [[]], {}, {"node": 0})

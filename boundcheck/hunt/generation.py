@@ -60,17 +60,17 @@ def random_term(rng: Random, names: Sequence[Term], depth: int) -> Term:
         case Op.IF:
             return make(op, make(rng.choice(RELATIONS), part(), part()), part(), part())
         case Op.FACTORIAL:
-            return make(op, _random_integer(rng, names))
+            return make(op, random_integer(rng, names))
         case Op.BINOM:
-            return make(op, _random_integer(rng, names), _random_integer(rng, names))
+            return make(op, random_integer(rng, names), random_integer(rng, names))
         case Op.SUM | Op.PRODUCT:
-            last = make(Op.MIN, _random_integer(rng, names), 6)
+            last = make(Op.MIN, random_integer(rng, names), 6)
             body = random_term(rng, [_INDEX, *names], depth - 1)
             return make(op, _INDEX, rng.randint(0, 2), last, body)
     return make(op, part())
 
 
-def _random_integer(rng: Random, names: Sequence[Term]) -> Term:
+def random_integer(rng: Random, names: Sequence[Term]) -> Term:
     name = rng.choice(names)
     whole = name if name.sort is Sort.INT else make(rng.choice([Op.FLOOR, Op.CEIL]), name)
     return rng.choice([whole, whole, whole, whole + 1, whole - 1, number(rng.randint(0, 4))])
@@ -120,7 +120,7 @@ def random_goal(rng: Random) -> Goal:
 
 def _instance_of(rng: Random, law: Term, names: Sequence[Term]) -> Term:
     values = {
-        letter: _random_integer(rng, names)
+        letter: random_integer(rng, names)
         if letter.name in "mn"
         else random_term(rng, names, rng.choice([0, 0, 1, 1, 2]))
         for letter in variables_of(law)
