@@ -1,33 +1,32 @@
-"""Let Hypothesis draw examples of a goal, and shrink any on which the claim fails."""
+"""Test a claim on examples that Hypothesis draws once for all the goals with the same premises."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import islice
 from math import ceil
-from time import process_time
+from random import Random
 from typing import Final
 
-from hypothesis import Phase, Verbosity, find, settings
+from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample
-from mpmath import mp
 
-from boundcheck.crosscheck.interpretations import Interpretations
+from boundcheck.crosscheck.premises import Premises
 from boundcheck.crosscheck.proposals import Proposals
-from boundcheck.crosscheck.reference import Inconclusive, OutsideDomain, Reference
-from boundcheck.kernel.models import written_in
-from boundcheck.logic.binders import is_scalar, opened
+from boundcheck.crosscheck.walk import Walk
+from boundcheck.kernel.errors import Rejected
+from boundcheck.kernel.witness import check_point
+from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.evaluation import Point
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.printing import show
-from boundcheck.logic.terms import SCALARS, Sort
+from boundcheck.logic.terms import FALSE, SCALARS, Term
+from boundcheck.search.interpret.support import supported
+from boundcheck.search.refuter import Refuter
 
 BLOCK: Final = 5  # examples for each draw, which costs more than an example does
-QUICK_BITS: Final = 192
-CAREFUL_BITS: Final = 4096
-
-
-_SECONDS_AN_INTERPRETATION = 0.02
+_SEARCH_SECONDS: Final = 10.0  # for a first point if none is given, or to confirm a failure
+_MOST_CONFIRMATIONS: Final = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,106 +35,107 @@ class CrossCheck:
     failure: dict[str, str] | None  # one at which the claim is false or undefined
 
 
-def cross_check(goal: Goal, examples: int) -> CrossCheck:
-    """Test the goal on up to so many examples. The examples are the same on every run."""
-    if examples < 1:
+def cross_check(goal: Goal, examples: int, start: Point | None = None) -> CrossCheck:
+    """Test the goal on up to so many examples, which are the same for the same `start`.
+
+    That is a point which is known to meet the premises. Without it, one is sought.
+    """
+    start = _first_point(goal) if start is None and examples > 0 else start
+    if start is None or examples < 1:
         return CrossCheck(0, None)
-    draws = ceil(examples / BLOCK)
-    width = (2 * draws).bit_length() if goal.variables else 0
-    size = 2**width * 2 * BLOCK
-    if all(map(is_scalar, (goal.claim, *goal.premises, *goal.variables))):
-        trial = _Trial(goal, partial(_example, goal, Proposals(goal, size)), examples)
-    else:
-        # Each of these examples may need proofs of its quantified premises, so time is limited.
-        deadline = process_time() + _SECONDS_AN_INTERPRETATION * max(examples, 100)
-        draw = Interpretations(goal, size).example
-        trial = _Trial(goal, lambda k: draw(k) if process_time() < deadline else None, examples)
+    # Only its use shows what a function takes, and no premise need mention it.
+    mentioned = frozenset[Term]().union(*(premise.free for premise in goal.premises))
+    is_typed = all(name.sort in SCALARS for name in goal.claim.free - mentioned)
+    values = tuple((name, start[name]) for name in goal.variables)
+    premises, points = _examples(values, goal.premises, examples, () if is_typed else (goal.claim,))
+    met, confirmations = 0, _MOST_CONFIRMATIONS
+    for point in points:
+        fails = premises.fails(goal.claim, point)
+        if fails and (confirmations := confirmations - 1) >= 0 and _is_confirmed(goal, point):
+            return CrossCheck(met + 1, {name.name: show(point[name]) for name in goal.variables})
+        met += fails is False
+    return CrossCheck(met, None)
+
+
+def _first_point(goal: Goal) -> Point | None:
+    return Refuter(replace(goal, claim=FALSE)).advance(_SEARCH_SECONDS)
+
+
+def _is_confirmed(goal: Goal, point: Point) -> bool:
+    """A premise about infinitely many values was tried at only a few, so it needs a proof."""
+    unsure = [premise for premise in goal.premises if not is_scalar(premise)]
+    check = partial(check_point, goal.variables if unsure else (), unsure)
+    try:
+        check(supported(point, check, _SEARCH_SECONDS))
+    except Rejected:
+        return False
+    return True
+
+
+@lru_cache(maxsize=4)
+def _examples(
+    values: tuple[tuple[Term, Term], ...],
+    formulas: tuple[Term, ...],
+    count: int,
+    claims: tuple[Term, ...],
+) -> tuple[Premises, list[Point]]:
+    """Distinct points that meet the premises, the plainest first."""
+    start = dict(values)
+    premises = Premises(tuple(start), formulas)
+    found: dict[tuple[Term, ...], Point] = {}
+    for point in _candidates(premises, start, count, claims):
+        found.setdefault(tuple(point[name] for name in start), point)
+        if len(found) == count:
+            break
+    return premises, list(found.values())
+
+
+def _candidates(
+    premises: Premises, start: Point, count: int, claims: Sequence[Term]
+) -> Iterator[Point]:
+    if premises.hold(premises.parts, start, allow_ties=True):
+        yield start
+    blocks = _drawn_blocks(ceil(count / BLOCK))
+    if premises.variables and all(map(is_scalar, (*premises.variables, *premises.formulas))):
+        proposals = Proposals(premises.variables, premises.formulas, (blocks[-1] + 1) * 2 * BLOCK)
+        for block in blocks:
+            indices = range(2 * BLOCK * block, 2 * BLOCK * (block + 1))
+            examples = (_example(premises, proposals, index) for index in indices)
+            yield from islice((each for each in examples if each is not None), BLOCK)
+    walk = Walk(premises, start, claims)
+    for rng in map(Random, blocks):
+        yield from (walk.advance(rng) for _ in range(2 * BLOCK))
+
+
+@lru_cache(maxsize=4)
+def _drawn_blocks(draws: int) -> list[int]:
+    """Each names some of the proposals, and seeds a stretch of the walk."""
+    blocks: set[int] = set()
+
     # Drawing an integer would make Hypothesis scan the loaded source files and cache them on disk.
-    blocks = st.tuples(*[st.booleans()] * width).map(_from_bits)
-    options = settings(
+    @given(st.tuples(*[st.booleans()] * (2 * draws).bit_length()))
+    @settings(
         max_examples=draws,
         derandomize=True,
         database=None,
         deadline=None,
-        phases=(Phase.generate, Phase.shrink),
+        phases=(Phase.generate,),
         verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
     )
-    try:
-        point = trial.failures[find(blocks, trial.fails_in, settings=options)]
-    except NoSuchExample:
-        return CrossCheck(trial.met, None)
-    return CrossCheck(trial.met, {v.name: show(point[v]) for v in goal.variables})
+    def draw(bits: tuple[bool, ...]) -> None:
+        blocks.add(sum(bit << place for place, bit in enumerate(bits)))
+
+    draw()
+    return sorted(blocks)
 
 
-class _Trial:
-    """Tests numbered blocks of proposals, each once."""
-
-    def __init__(self, goal: Goal, example: Callable[[int], Point | None], wanted: int) -> None:
-        self.met = 0
-        self.failures: dict[int, Point] = {}
-        self._goal, self._example, self._wanted = goal, example, wanted
-        self._tested: set[int] = set()
-        self._seen: set[frozenset[object]] = set()
-
-    def fails_in(self, block: int) -> bool:
-        if block not in self._tested:
-            self._tested.add(block)
-            self._test(block)
-        return block in self.failures
-
-    def _test(self, block: int) -> None:
-        enough = self.met + BLOCK if self.failures else min(self.met + BLOCK, self._wanted)
-        for index in range(2 * BLOCK * block, 2 * BLOCK * (block + 1)):
-            point = self._example(index) if self.met < enough else None
-            if point is None or (key := frozenset(point.items())) in self._seen:
-                continue
-            self._seen.add(key)
-            fails = _fails(self._goal, point)
-            self.met += fails is not None
-            if fails:
-                self.failures[block] = point
-                return
-
-
-def _from_bits(bits: tuple[bool, ...]) -> int:
-    return sum(bit << place for place, bit in enumerate(reversed(bits)))
-
-
-def _example(goal: Goal, proposals: Proposals, index: int) -> Point | None:
+def _example(premises: Premises, proposals: Proposals, index: int) -> Point | None:
     """A proposal that the reference evaluator finds to meet the premises."""
     point = proposals.rough(index)
-    if point is not None and _meets(goal, point, allow_ties=False):
+    if point is not None and premises.hold(premises.parts, point, allow_ties=False):
         return point
     # No approximation can confirm a tie, so one passes only at a point that was built exactly.
     point = proposals.exact(index)
-    return point if point is not None and _meets(goal, point, allow_ties=True) else None
-
-
-def _meets(goal: Goal, point: Point, allow_ties: bool) -> bool:
-    reference = Reference(point)
-    try:
-        with mp.workprec(QUICK_BITS):
-            truths = [reference.truth(premise) for premise in goal.premises]
-            integers = [reference.value(v) for v in goal.variables if v.sort is Sort.INT]
-            if False in truths or any(value % 1 for value in integers):
-                return False
-    except (OutsideDomain, Inconclusive):
-        return False
-    return allow_ties or not (None in truths or reference.shaky)
-
-
-def _fails(goal: Goal, point: Point) -> bool | None:
-    """Whether the claim clearly fails, or None if it cannot be evaluated. A tie is no failure."""
-    claim = written_in(opened(goal.claim, frozenset(goal.variables))[1], point)
-    for bits in (QUICK_BITS, CAREFUL_BITS):
-        reference = Reference(point)
-        try:
-            with mp.workprec(bits):
-                if reference.truth(claim) is not False:
-                    return False
-        except OutsideDomain:
-            if not all(value.sort in SCALARS for value in point.values()):
-                return None  # it may be only the function's formula that is undefined here
-        except Inconclusive:
-            return None
-    return None if reference.shaky else True
+    is_met = point is not None and premises.hold(premises.parts, point, allow_ties=True)
+    return point if is_met else None

@@ -1,5 +1,6 @@
 """Points that are likely to meet a goal's premises, from the refuter's samplers."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from random import Random
 from typing import Final
@@ -7,23 +8,19 @@ from typing import Final
 import numpy as np
 
 from boundcheck.logic.evaluation import Point
-from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import FALSE, TRUE, Sort, Term, number
 from boundcheck.search.refute.construction import Builder
 from boundcheck.search.refute.plan import make_plan
 from boundcheck.search.refute.sampling import Sampler, random_genes
-from boundcheck.search.refuter import find_example
 
 CORNER_SHARE: Final = 10  # one proposal in so many is built exactly, from edges and simple numbers
-EXAMPLE_SECONDS: Final = 2.0
 
 
 class Proposals:
     """A numbered supply of points, made on demand. Lower numbers are less extreme."""
 
-    def __init__(self, goal: Goal, size: int) -> None:
-        self._goal = goal
-        plan = make_plan(goal.variables, goal.premises)
+    def __init__(self, variables: Sequence[Term], premises: Sequence[Term], size: int) -> None:
+        plan = make_plan(variables, premises)
         self._builder = Builder(plan)
         genes = random_genes(np.random.default_rng(0), len(plan.steps), 4 * size)
         self._columns, shortfall = Sampler(plan).decode(genes)
@@ -46,8 +43,6 @@ class Proposals:
 
     def exact(self, index: int) -> Point | None:
         """A point that was built to meet the premises exactly, near the rough one if any."""
-        if index == 0:
-            return find_example(self._goal.variables, self._goal.premises, EXAMPLE_SECONDS)
         near = self.rough(index)
         return self._builder.simplest(near) if near else self._builder.random(Random(index))
 

@@ -5,19 +5,21 @@ is None, neither true nor false, and a result that rounding may have spoilt is m
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import compress
 from math import ceil, comb, factorial, floor, isqrt
 from typing import Any, Final, TypeAlias
 
 from mpmath import mp
 
-from boundcheck.logic.binders import body_at, finite_range
-from boundcheck.logic.terms import Op, Term, make, number
+from boundcheck.logic.binders import finite_range, is_outcome, sup_parts
+from boundcheck.logic.terms import BINDERS, CONNECTIVES, Op, Term, function_of, number
 
 Number: TypeAlias = Any  # a Fraction, which is exact, or an mpf
+# By a term and the values of its variables: its own value, and whether that is shaky.
+Memory: TypeAlias = dict[tuple[object, ...], tuple[Number, bool]]
 
 MOST_BITS: Final = 20_000
 MOST_TERMS: Final = 2_000
@@ -31,6 +33,8 @@ _RELATIONS: Final[Mapping[Op, Callable[[Number, Number], bool]]] = {
     Op.GE: operator.ge,
     Op.GT: operator.gt,
 }
+_NUMBER, _VARIABLE = Op.NUMBER, Op.VARIABLE  # to look a member up takes longer than to compare it
+_NOT_ARITHMETIC: Final = BINDERS | CONNECTIVES | {Op.APPLY, Op.IF, Op.INFINITY}
 _AT_ZERO: Final = {Op.EXP: 1, Op.SIN: 0, Op.COS: 1, Op.SINH: 0, Op.COSH: 1, Op.TANH: 0}
 _BASES: Final = {Op.LN: None, Op.LOG2: 2, Op.LOG10: 10}
 
@@ -44,87 +48,157 @@ class Inconclusive(Exception):
 
 
 class Reference:
-    """Evaluation at one point, at mpmath's current precision."""
+    """Evaluation at one point, at mpmath's current precision.
 
-    def __init__(self, point: Mapping[Term, Term]) -> None:
+    Evaluators that share a `memory` work a term out once for each value of the variables in it.
+    A quantifier over infinitely many values is tried at its `probes`. If none of them settles it,
+    it is None, unless the evaluator is `trusting` and takes the probes for all there are.
+    """
+
+    def __init__(
+        self,
+        point: Mapping[Term, Term],
+        memory: Memory | None = None,
+        probes: Callable[[Term], Sequence[Term]] = lambda _: (),
+        *,
+        trusting: bool = False,
+    ) -> None:
         self.shaky = False
-        self._point = point
-        self._indices: dict[Term, Fraction] = {}
-        self._known: dict[Term, Number] = {}
+        self._point: Mapping[Term, Term | Number] = point
+        self._memory: Memory = {} if memory is None else memory
+        self._probes, self._trusting = probes, trusting
+        self._outcomes = max(map(_count_outcomes, point.values()), default=1)
+        self._most_terms = MOST_TERMS
 
     def truth(self, formula: Term) -> bool | None:
-        op, args = formula.op, formula.args
-        if op in _RELATIONS:
-            left, right = _alike(*map(self.value, args))
-            return None if _too_close(left, right) else _RELATIONS[op](left, right)
+        truth: bool | None = self.value(formula)
+        return truth
+
+    def value(self, term: Term) -> Number:
+        op = term.op
+        if op is _NUMBER:
+            return term.value
+        if op is _VARIABLE:
+            given = self._point[term]
+            return self.value(given) if type(given) is Term else given
+        key = (term, *map(self._point.__getitem__, term.free))
+        if (known := self._memory.get(key)) is None:
+            before, self.shaky = self.shaky, False
+            try:
+                known = self._memory[key] = self._compute(term), self.shaky
+            finally:
+                self.shaky |= before
+        self.shaky |= known[1]
+        return known[0]
+
+    def _compute(self, term: Term) -> Number:
+        op, args = term.op, term.args
+        if (relation := _RELATIONS.get(op)) is not None:
+            left, right = _alike(self.value(args[0]), self.value(args[1]))
+            return None if _too_close(left, right) else relation(left, right)
+        if op not in _NOT_ARITHMETIC:
+            return self._apply(op, [self.value(arg) for arg in args])
         match op:
+            case Op.APPLY:
+                return self._call(term)
+            case Op.NOT:
+                return _opposite(self.value(args[0]))
+            case Op.OR | Op.AND:
+                return self._settled_by(op is Op.OR, map(self.value, args))
+            case Op.IF:
+                if (test := self.value(args[0])) is None:
+                    raise Inconclusive
+                return self.value(args[1 if test else 2])
+            case Op.IMPLIES:
+                return self._settled_by(True, self._alternatives(*args))
             case Op.TRUE | Op.FALSE:
                 return op is Op.TRUE
-            case Op.VARIABLE:
-                return self.truth(self._point[formula])
-            case Op.NOT:
-                return _opposite(self.truth(args[0]))
-            case Op.OR:
-                return self._any(map(self.truth, args))
-            case Op.AND:
-                return _opposite(self._any(_opposite(self.truth(arg)) for arg in args))
-            case Op.IMPLIES:
-                return self._any(map(self.truth, (make(Op.NOT, args[0]), args[1])))
+            case Op.EXPECT:
+                return self._expectation(term)
             case Op.FORALL | Op.EXISTS:
-                truths = [self.truth(body_at(formula, k)) for k in self._few_values(formula)]
-                if op is Op.EXISTS:
-                    return self._any(truths)
-                return _opposite(self._any(map(_opposite, truths)))
+                return self._quantified(term)
+            case Op.SUM | Op.PRODUCT:
+                return self._over_range(term)
+            case Op.SUP:
+                return self._supremum(term)
         raise Inconclusive
 
-    def _few_values(self, binder: Term) -> list[Term]:
-        if (limits := finite_range(binder)) is None:
-            raise Inconclusive
+    def _at(self, term: Term, values: Mapping[Term, Term | Number]) -> Number:
+        outer, self._point = self._point, values
+        try:
+            return self.value(term)
+        finally:
+            self._point = outer
+
+    def _each(self, bound: Term, values: Iterable[Term], body: Term) -> Iterator[Number]:
+        point = dict(self._point)
+        for point[bound] in values:
+            yield self._at(body, point)
+
+    def _call(self, application: Term) -> Number:
+        function, values = self._point[function_of(application)], {}
+        for arg in application.args:
+            value = self.value(arg)
+            if function.op is Op.LAMBDA:
+                values[function.args[0]] = number(value) if type(value) is Fraction else value
+                function = function.args[1]
+            elif function.op is Op.TABLE:
+                function = function.args[int(value) - 1]
+        try:
+            return self._at(function, values)
+        except OutsideDomain:  # a function is total, even if the formula given for it is not
+            raise Inconclusive from None
+
+    def _alternatives(self, condition: Term, conclusion: Term) -> Iterator[bool | None]:
+        yield _opposite(self.value(condition))
+        yield self.value(conclusion)
+
+    def _settled_by(self, decisive: bool, truths: Iterable[bool | None]) -> bool | None:
+        """A disjunction, which a true part settles, or a conjunction, which a false one does."""
+        unsure = False
+        for truth in truths:
+            if truth is None:
+                unsure = self.shaky = True  # what follows may be guarded by this
+            elif truth == decisive:
+                return decisive
+        return None if unsure else not decisive
+
+    def _expectation(self, term: Term) -> Number:
+        outcome, distribution, body = term.args
+        masses = [self.value(mass) for mass in self._point[distribution].args]
+        values = self._each(outcome, _numbers(1, len(masses)), body)
+        parts = [_multiply(*pair) for pair in zip(masses, values, strict=True) if pair[1]]
+        return reduce(self._add, parts) if parts else Fraction(0)
+
+    def _quantified(self, binder: Term) -> bool | None:
+        bound, body = binder.args
+        few = self._few_values(binder)
+        values = self._probes(binder) if few is None else few
+        truths = list(self._each(bound, values, body))
+        truth = self._settled_by(binder.op is Op.EXISTS, truths)
+        is_sure = few is not None or truth == (binder.op is Op.EXISTS)
+        return truth if is_sure or self._trusting else None
+
+    def _few_values(self, binder: Term) -> Sequence[Term] | None:
+        """All the values that matter, if there are finitely many."""
+        if is_outcome(binder.args[0]):
+            return _numbers(1, self._outcomes)
+        if (limits := _finite_range(binder)) is None:
+            return None
         first, last = (self._integer(self.value(limit)) for limit in limits)
         if last - first > MOST_TERMS >> 4:
             raise Inconclusive
-        return [number(k) for k in range(first, last + 1)]
+        return _numbers(first, last)
 
     def _supremum(self, term: Term) -> Number:
-        choices = [body_at(term, k).args for k in self._few_values(term)]
-        allowed = [self.truth(guard) for guard, _, _ in choices]
+        bound, guard, body = sup_parts(term)
+        if (few := self._few_values(term)) is None:
+            raise Inconclusive
+        allowed = list(self._each(bound, few, guard))
         if None in allowed:
             raise Inconclusive
         _require(any(allowed))
-        values = [self.value(body) for _, body, _ in compress(choices, allowed)]
-        return self._apply(Op.MAX, values)
-
-    def _any(self, truths: Iterable[bool | None]) -> bool | None:
-        unsure = False
-        for truth in truths:
-            if truth:
-                return True
-            if truth is None:
-                unsure = self.shaky = True  # what follows may be guarded by this
-        return None if unsure else False
-
-    def value(self, term: Term) -> Number:
-        if term.op is Op.NUMBER:
-            return term.value
-        if (value := self._known.get(term)) is None:
-            value = self._known[term] = self._compute(term)
-        return value
-
-    def _compute(self, term: Term) -> Number:
-        op = term.op
-        if op is Op.VARIABLE:
-            return self._indices[term] if term in self._indices else self.value(self._point[term])
-        if op is Op.IF:
-            if (test := self.truth(term.args[0])) is None:
-                raise Inconclusive
-            return self.value(term.args[1 if test else 2])
-        if op in (Op.SUM, Op.PRODUCT):
-            return self._over_range(term)
-        if op is Op.SUP:
-            return self._supremum(term)
-        if op in (Op.APPLY, Op.INFINITY):
-            raise Inconclusive
-        return self._apply(op, [self.value(arg) for arg in term.args])
+        return self._apply(Op.MAX, list(self._each(bound, compress(few, allowed), body)))
 
     def _apply(self, op: Op, values: list[Number]) -> Number:
         match op, values:
@@ -234,17 +308,31 @@ class Reference:
     def _over_range(self, term: Term) -> Number:
         index, *limits, body = term.args
         first, last = (self._integer(self.value(limit)) for limit in limits)
-        if last - first > MOST_TERMS >> 4 * len(self._indices):
+        if last - first > (most := self._most_terms):
             raise Inconclusive
-        parts = [Fraction(term.op is Op.PRODUCT)]
-        for k in range(first, last + 1):
-            inner = Reference(self._point)
-            inner._indices = {**self._indices, index: Fraction(k)}
-            try:
-                parts.append(inner.value(body))
-            finally:
-                self.shaky |= inner.shaky
+        self._most_terms >>= 4
+        try:
+            parts = [
+                Fraction(term.op is Op.PRODUCT),
+                *self._each(index, _numbers(first, last), body),
+            ]
+        finally:
+            self._most_terms = most
         return self._apply(Op.ADD if term.op is Op.SUM else Op.MUL, parts)
+
+
+_finite_range: Final = lru_cache(maxsize=1024)(finite_range)
+
+
+@lru_cache(maxsize=64)
+def _numbers(first: int, last: int) -> Sequence[Term]:
+    return [number(k) for k in range(first, last + 1)]
+
+
+def _count_outcomes(value: Term) -> int:
+    while value.op is Op.LAMBDA:
+        value = value.args[1]
+    return len(value.args) if value.op is Op.TABLE else 1
 
 
 def _require(condition: bool) -> None:

@@ -112,10 +112,10 @@ def refute(
     return Unknown(lacks_point=lacks_point)
 
 
-def try_examples(goal: Goal, count: int) -> Examples:
+def try_examples(goal: Goal, count: int, start: Point) -> Examples:
     from boundcheck.crosscheck import cross_check
 
-    outcome = cross_check(goal, count)
+    outcome = cross_check(goal, count, start)
     return Examples(outcome.met, outcome.failure)
 
 

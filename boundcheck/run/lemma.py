@@ -18,7 +18,7 @@ from boundcheck.goals.verdicts import (
     worst,
 )
 from boundcheck.language.document import Kind, Lemma
-from boundcheck.logic.terms import ONE, Term
+from boundcheck.logic.terms import ONE, TRUE, Term
 from boundcheck.run.cache import Cache
 from boundcheck.run.facts import FactIndex
 from boundcheck.run.pool import Crew, WorkerLost
@@ -159,14 +159,15 @@ class LemmaCheck:
         return answer
 
     def _cross_check(self, result: GoalResult) -> GoalResult:
-        if result.obligation.point is not None:
+        goal, proved = result.obligation.goal, result.evidence
+        if not isinstance(proved, Proved) or goal.claim is TRUE or goal.claim in goal.premises:
             return result
         count = int(self._settings.examples)
         seconds = max(self._settings.timeout, _LEAST_EXAMPLE_SECONDS) + count * _SECONDS_AN_EXAMPLE
-        question = result.obligation.goal, count
+        start = proved.instance.point
         try:
             examples = self._cache.once(
-                question, lambda: self._call(TRY_EXAMPLES, *question, seconds=seconds)
+                (goal, count), lambda: self._call(TRY_EXAMPLES, goal, count, start, seconds=seconds)
             )
         except WorkerLost as error:
             examples = Examples(0, error=str(error))

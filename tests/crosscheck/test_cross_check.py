@@ -11,10 +11,12 @@ from mpmath import mp
 
 from boundcheck.crosscheck import CrossCheck, cross_check
 from boundcheck.crosscheck.reference import Inconclusive, OutsideDomain, Reference
+from boundcheck.goals.steps import steps_of
 from boundcheck.logic.evaluation import Undefined, holds
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import PI, E, Op, Sort, equal, make, number, variable, variables_of
+from boundcheck.run.sources import read_documents
 
 x, y = variable("x"), variable("y")
 n, k = variable("n", Sort.INT), variable("k", Sort.INT)
@@ -109,3 +111,65 @@ def test_the_two_evaluators_agree(left, right):
     first = answer(partial(holds, point={}))
     assume(first is not None and second is not None and not reference.shaky)
     assert first == second
+
+
+RUN = """
+    lemma run
+      predicate V(int k, h)
+      event M(h), M_U(int k, h)
+      real ε(int k), h_star, ε_goal
+      int k_0
+      assume 0 < ε_goal < 1, k_0 = ⌈log2(1/ε_goal)⌉, V(1, h_star)
+      assume forall int k: ε_k = ε_goal*2^(k_0 - k + 1)
+      assume forall k from 1 to k_0: forall h: |Pr(M(h)) - Pr(M_U(k, h))| <= ε_k/4
+      assume forall k from 1 to k_0: forall h where V(k + 1, h): V(k, h)
+      example Pr = [1], V = (k, h) -> h = 0, M = [false], M_U = [false], h_star = 0,
+        ε = k -> 2^(1 - k), ε_goal = 1/2, k_0 = 1
+      show {}
+"""
+
+
+@pytest.fixture
+def on_a_run(write):
+    def on_a_run(claim):
+        [document] = read_documents([write(RUN.format(claim))], {})
+        [lemma] = document.lemmas
+        [obligation] = steps_of(lemma, document)[-1][0].obligations
+        return cross_check(obligation.goal, 100, lemma.examples[0].point)
+
+    return on_a_run
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall k from 1 to k_0: forall h: Pr(M(h)) <= Pr(M_U(k, h)) + ε_k/4",
+        "forall h where V(k_0 + 1, h): V(1, h)",
+        "sum(k from 1 to k_0: ε_k) < 4",
+        "exists h: V(1, h)",
+    ],
+)
+def test_a_true_claim_about_functions_and_events_passes(on_a_run, claim):
+    outcome = on_a_run(claim)
+    assert outcome.failure is None
+    assert outcome.met >= 90
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall k from 1 to k_0: forall h: Pr(M(h)) <= Pr(M_U(k, h)) + ε_k/16",
+        "forall h where V(1, h): V(k_0 + 1, h)",
+        "forall h: Pr(M(h_star)) <= Pr(M(h))",
+        "sum(k from 1 to k_0: ε_k) < 3/2",
+        "1/(1 - Pr(M(h_star))) >= 1",
+    ],
+)
+def test_the_walk_finds_a_failure_of_what_holds_at_its_start(on_a_run, claim):
+    assert on_a_run(claim).failure is not None
+
+
+def test_a_premise_that_holds_only_where_it_was_tried_gives_no_failure():
+    premise = make(Op.FORALL, y, make(Op.IMPLIES, y > 10, y > x))
+    assert run([premise], x <= 10).failure is None
+    assert run([premise], x <= 1).failure is not None

@@ -19,7 +19,7 @@ def decide(task):
         time.sleep(1000)
     return real.decide(task)
 
-def disagree(goal, count):
+def disagree(goal, count, start):
     return Examples(count, {"x": "3"})
 """
 
