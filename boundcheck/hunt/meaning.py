@@ -84,7 +84,7 @@ def model_of(point: Mapping[Term, Term]) -> Model:
 class _Meaning(Reference):
     def __init__(self, model: Model, values: Mapping[Term, Any], doubts: set[str]) -> None:
         self._model, self._values, self._doubts = model, values, doubts
-        self._known = {}
+        self._known: dict[Term, Number] = {}
 
     @property
     def shaky(self) -> bool:
@@ -98,12 +98,12 @@ class _Meaning(Reference):
     def given(self, name: Term, value: Fraction | int) -> "_Meaning":
         return _Meaning(self._model, {**self._values, name: Fraction(value)}, self._doubts)
 
-    def truth(self, formula: Term) -> bool | None:
-        if formula.op is Op.APPLY:
-            answer: bool | None = self._call(formula)
-            return answer
-        if formula.op not in (Op.FORALL, Op.EXISTS):
-            return super().truth(formula)
+    def value(self, term: Term) -> Number:
+        if term not in self._known:
+            self._known[term] = term.value if term.op is Op.NUMBER else self._compute(term)
+        return self._known[term]
+
+    def _quantified(self, formula: Term) -> bool | None:
         cases, is_exact = self._cases(formula)
         truths = {case.truth(formula.args[1]) for case in cases}
         decisive = formula.op is Op.EXISTS
