@@ -1,10 +1,14 @@
 """Each kind of proof node: what it accepts, and the nearest things that it must not."""
 
 from fractions import Fraction
+from functools import cache
+from itertools import product
 from typing import get_args
 
 import pytest
 
+from boundcheck.hunt.meaning import Model, finding
+from boundcheck.kernel import check as kernel_check
 from boundcheck.kernel.certificate import from_json, to_json
 from boundcheck.kernel.check import check_proof, obligation
 from boundcheck.kernel.errors import Rejected
@@ -45,6 +49,11 @@ from boundcheck.logic.terms import (
 
 x, y = variable("x"), variable("y")
 n = variable("n", Sort.INT)
+VALUES = {
+    Sort.REAL: [Fraction(k, 2) for k in (-2, 0, 1, 2, 4)],
+    Sort.INT: [Fraction(k) for k in range(-1, 3)],
+    Sort.PREDICATE: [lambda *_: False],
+}
 
 
 def term(text):
@@ -102,6 +111,7 @@ def halves(depth):
     return 0 if depth == 0 else Cut(x, Fraction(1, 2), *[halves(depth - 1)] * 2)
 
 
+RELATED = apply("R", [term("1"), term("0")], Sort.BOOL)  # two sides, but no comparison
 POSITIVE = fact("x > 0")
 SQUARE = Rule(term("(x - y)^2 >= 0"), "square", (term("x - y"),), ())
 
@@ -216,7 +226,25 @@ REJECTED = [
     ("", solve("floor(x) = ceil(x)", integers=True)),
     ("n >= 0", solve("sqrt(n) != sqrt(2)", integers=True)),
     ("x != 0", solve("1/x > 0")),
+    ("x > 1; x < 0", Absurd(y, fact("x < 0"))),
+    ("", Rule(TRUE, "no_such_rule", (), ())),
+    ("", Arbitrary(term("x > 0 and 1 > 0"), variable("p", Sort.BOOL), fact("1 > 0"))),
+    ("", Combination(RELATED, term("1"), ())),
+    ("", Subdivision(RELATED, (), 0)),
 ]
+
+# Guards that only give a clear refusal. Without one, something else fails or the claim is true.
+HARMLESS = {
+    "expect_each: len(proofs) == len(claims)",  # a strict zip
+    "_infer: len(cases) == len(branches)",  # likewise
+    "check: proof.claim.sort is Sort.BOOL",  # nothing follows from a number
+    "_infer: not claim.free",  # a variable has no value to evaluate
+    "_infer: name in RULES",
+    "_infer: name.op is Op.VARIABLE",  # equals may replace any term
+    "_infer: not circular",  # the replacing never ends
+    "_subdivision: piece.variable in box.sides",
+    "_subdivision: -len(targets) < piece <= MAX_TAYLOR_ORDER",  # a Taylor form of any order is valid
+}
 
 
 @pytest.mark.parametrize(("premises", "proof"), ACCEPTED)
@@ -224,13 +252,60 @@ def test_accepted(premises, proof):
     assert check(premises, proof).needs_solver == isinstance(proof, Solver)
 
 
+def facts_of(premises):
+    return tuple(term(text) for text in premises.split(";") if text)
+
+
+def check_alone(premises, proof, checker=check_proof):
+    """With no domain to assume, the premises are the only facts."""
+    goal = Goal((), facts_of(premises), TRUE)
+    checker(goal, Have(obligation(goal), (proof,), Evident(obligation(goal))))
+
+
 @pytest.mark.parametrize(("premises", "proof"), REJECTED)
 def test_rejected(premises, proof):
-    # With no domain to assume, the premises are the only facts.
-    facts = tuple(term(text) for text in premises.split(";") if text)
-    goal = Goal((), facts, TRUE)
     with pytest.raises(Rejected):
-        check_proof(goal, Have(obligation(goal), (proof,), Evident(obligation(goal))))
+        check_alone(premises, proof)
+
+
+@cache
+def guards_behind(case):
+    """The lines of the checker that are running when it rejects this case."""
+    with pytest.raises(Rejected) as rejection:
+        check_alone(*case)
+    return {entry.lineno + 1 for entry in rejection.traceback if entry.path.name == "check.py"}
+
+
+def is_false_somewhere(premises, claim):
+    facts = facts_of(premises)
+    names = list(claim.free.union(*(each.free for each in facts)))
+    for values in product(*(VALUES[name.sort] for name in names)):
+        model = Model(dict(zip(names, values, strict=True)), 1, has_steps=False)
+        if (
+            all(finding(each, model).holds for each in facts)
+            and finding(claim, model).holds is False
+        ):
+            return True
+    return False
+
+
+def is_fooled(mutant, premises, proof):
+    try:
+        check_alone(premises, proof, mutant.module.check_proof)
+    except (Rejected, LookupError):
+        return False
+    return proof.claim.sort is Sort.BOOL and is_false_somewhere(premises, proof.claim)
+
+
+def test_without_any_one_guard_the_checker_accepts_a_false_claim(mutants):
+    harmless = set()
+    for mutant in mutants(kernel_check):
+        cases = [case for case in REJECTED if mutant.line in guards_behind(case)]
+        assert cases, f"nothing is rejected by {mutant.name}"
+        # Without the limit on pieces, a case would never end.
+        if "_MAX_PIECES" not in mutant.name and not any(is_fooled(mutant, *c) for c in cases):
+            harmless.add(mutant.name)
+    assert harmless == HARMLESS
 
 
 @pytest.mark.parametrize("table", [ACCEPTED, REJECTED])
