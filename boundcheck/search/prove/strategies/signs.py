@@ -98,7 +98,13 @@ def factorise(task: Task) -> Moves:
         return
     context = task.context
     positive, rest, core = core_of(context.scope, task.poly)
-    if positive.powers and core.rational is None:
+    divisors = [base.poly for base, power in rest.powers.items() if power < 0]
+    unsure = [poly for poly in divisors if not context.scope.range(poly).nonzero]
+    if positive.powers and unsure:
+        # Only a multiple of these is evidently nonzero, so 1/poly would not read back as it is.
+        nonzero = [make(Op.NE, term_of(poly), 0) for poly in unsure]
+        yield Move(context.have(nonzero, task.claim), forced=True)
+    elif positive.powers and core.rational is None:
         reduced = context.show(core, task.strict)
         below = {base: -power for base, power in positive.powers.items() if power < 0}
         context.denominators[core] = below
