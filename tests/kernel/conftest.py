@@ -13,6 +13,7 @@ import pytest
 class Mutant(NamedTuple):
     name: str  # the function, and what it has lost
     line: int
+    is_guard: bool
     module: SimpleNamespace
 
 
@@ -76,7 +77,8 @@ def all_cuts(tree):
 
 
 def mutants_of(module):
-    definitions = ast.parse(inspect.getsource(module)).body
+    source = inspect.getsource(module)
+    definitions, lines = ast.parse(source).body, source.splitlines()
     for place, original in enumerate(definitions):
         for position in range(len(all_cuts(original))):
             edited = deepcopy(original)
@@ -87,7 +89,8 @@ def mutants_of(module):
             tree = ast.Module([*body, *definitions[place + 1 :]], [])
             namespace = {"__name__": module.__name__}
             exec(compile(tree, module.__file__, "exec"), namespace)
-            yield Mutant(name, lost.lineno, SimpleNamespace(**namespace))
+            is_guard = "require" in lines[lost.lineno - 1]
+            yield Mutant(name, lost.lineno, is_guard, SimpleNamespace(**namespace))
 
 
 @pytest.fixture(scope="session")

@@ -243,7 +243,7 @@ HARMLESS = {
     "_infer: name.op is Op.VARIABLE",  # equals may replace any term
     "_infer: not circular",  # the replacing never ends
     "_subdivision: piece.variable in box.sides",
-    "_subdivision: -len(targets) < piece <= MAX_TAYLOR_ORDER",  # a Taylor form of any order is valid
+    "_subdivision: -len(targets) < piece <= MAX_TAYLOR_ORDER",  # any order is valid
 }
 
 

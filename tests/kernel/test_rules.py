@@ -3,6 +3,7 @@
 Taking a condition out of a rule turns the instance that shows it is needed into a counterexample.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -12,6 +13,7 @@ import pytest
 
 from boundcheck.hunt.generation import random_term
 from boundcheck.hunt.oracle import random_point
+from boundcheck.kernel import rules
 from boundcheck.kernel.check import check_proof
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Conjunction, Evident, Have, Rule
@@ -237,3 +239,16 @@ def test_ill_formed_arguments(name, arguments):
 def test_a_pole_or_a_jump_spoils_the_mean_value_theorem(f, low, high):
     instance = RULES["increasing"](*read(["x", f, low, high]))
     assert any(outcome(condition, {}) is False for condition in instance.conditions)
+
+
+def test_without_any_one_guard_an_ill_formed_argument_gets_through(mutants):
+    def gets_through(module, name, arguments):
+        with suppress(Rejected, IndexError, TypeError, ValueError):
+            return getattr(module, name)(*read(arguments))
+
+    harmless = {
+        mutant.name
+        for mutant in mutants(rules)
+        if mutant.is_guard and not any(gets_through(mutant.module, *case) for case in ILL_FORMED)
+    }
+    assert harmless == {"_throughout: x.op is Op.VARIABLE"}  # nothing else can be bound
