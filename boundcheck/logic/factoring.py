@@ -168,7 +168,8 @@ def partial_fractions(poly: Poly) -> Poly:
 
 
 def _split(part: Monomial) -> Poly | None:
-    divisors = [base for base, power in part.powers.items() if power <= -1 and base.free]
+    below = (base for base, power in part.powers.items() if power <= -1)
+    divisors = [base for base in below if base.free or base.op is GROUP]
 
     def without(*changes: tuple[Atom, Exponent]) -> Poly:
         powers = dict(part.powers)

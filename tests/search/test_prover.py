@@ -48,6 +48,7 @@ KINDS = {
     "products of facts": ("a*c <= b*d", "0 <= a <= b; 0 <= c <= d"),
     "a ratio": ("(1 + t)/(3 + t) <= (1 + s)/(3 + s)", "0 <= t <= s"),
     "a divisor whose factors have no evident sign": ("tanh(3j) < 1", "", "j"),
+    "a constant quotient in an exponent": ("exp(z + 1/(1 + e)) = exp(z)*exp(1/(1 + e))",),
     "a square": ("2*sqrt(a*b) <= 3a + b/3", "a >= 0; b >= 0"),
     "roots": ("sqrt(a + b) <= sqrt(a) + sqrt(b)", "a >= 0; b >= 0"),
     "a root of the unknown": ("x <= 2a + b^2", "a >= 0; b >= 0; x >= 0; x <= a + b*sqrt(x)"),

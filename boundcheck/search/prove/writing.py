@@ -39,6 +39,8 @@ def _as_power(exponential: Atom) -> tuple[Atom | None, Poly]:
         return None, exponential.args[0]
     log = max(logs, key=lambda base: bool(base.free))
     inner = log.args[0]
+    if inner.rational is not None and inner.rational <= 0:  # as a power, it would not read back
+        return None, exponential.args[0]
     exponent = power_product({base: p for base, p in powers.items() if base is not log})
     return atom(PRIME, inner) if inner.rational is not None else group(inner), exponent
 
