@@ -118,7 +118,7 @@ def _print_trusted(heading: str, kind: Kind, results: Results) -> None:
         print_premise(premise)
         claims = [step for step in lemma.steps if step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE)]
         if lines := [step.line for step in claims if step.line > premise.span.line]:
-            first, last = lines[0], lines[-1]
+            first, last = min(lines), max(lines)
             where = f"line {first}" if first == last else f"lines {first} to {last}"
             say(paint(f"    a premise for {where} of {lemma.name}", dim=True))
 

@@ -8,8 +8,10 @@ from boundcheck.language.binders import Range, for_each
 from boundcheck.language.diagnostics import Diagnostic, error
 from boundcheck.language.document import Chance, Kind, Lemma, Line, Link, Statement, Use
 from boundcheck.language.elaboration import Meaning, Namespace, combined
+from boundcheck.language.restating import restated
 from boundcheck.language.syntax import Node
 from boundcheck.logic.binders import OUTCOME
+from boundcheck.logic.printing import show
 from boundcheck.logic.terms import ONE, TRUE, ZERO, Op, Term, join, substitute
 
 
@@ -93,7 +95,9 @@ def _taken(use: Line, by_name: Mapping[str, Lemma]) -> Iterator[Line]:
 
     def moved(link: Link) -> Link:
         formula, consts = use.here(link.formula), link.consts | use.consts
-        return replace(link, formula=formula, written=formula, span=use.span, consts=consts)
+        written = restated(link, used, use)
+        here = replace(link, formula=formula, written=written, statement=show(written))
+        return replace(here, span=use.span, consts=consts)
 
     for event in _events(used):
         reason = f"{event.reason}, through {used.name}"

@@ -108,7 +108,7 @@ class Use:
 
     `bindings` maps every variable of that lemma to a term of this one. It is applied for all
     values of the variables in `each` that meet their guards. With a `chance`, that lemma's events
-    are cited in the lines just above this one.
+    are cited in the lines just above this one. `written` has the terms in the author's notation.
     """
 
     lemma: str
@@ -120,6 +120,7 @@ class Use:
     kind: Kind = Kind.USE
     each: tuple[tuple[Term, Term], ...] = ()
     chance: Chance | None = None
+    written: "Use | None" = None
 
     def throughout(self, formula: Term) -> Term:
         """That a formula holds at every application."""

@@ -240,7 +240,10 @@ class _Builder:
         consts = frozenset[str]().union(*(meaning.consts for meaning in parts))
         chance = chance_of(line.probability, ranges, namespace) if line.probability else None
         heading = lemma.name, bindings, line.span, line.text, line.label, consts
-        return Use(*heading, each=tuple(each), chance=chance)
+        use = Use(*heading, each=tuple(each), chance=chance)
+        values = {declared.term: given[name].written for name, declared in signature.items()}
+        guards = dict(each) | {over.variable: over.guard.written for over in ranges}
+        return replace(use, written=replace(use, bindings=values, each=tuple(guards.items())))
 
     def _example(self, line: ExampleLine) -> Example:
         given = self._assigned(

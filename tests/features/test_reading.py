@@ -92,3 +92,20 @@ def test_a_bound_name_is_no_variable_of_a_lone_claim():
     (lemma,) = read_claim("sum(k from 1 to n: k(k + 1)) >= 0", integers=["n"]).lemmas
     assert [name.name for name in lemma.variables] == ["n"]
     assert read_formula("forall x, y: x <= y + z").names == {"z": "z"}
+
+
+def test_an_inherited_event_is_stated_in_this_lemmas_terms():
+    document = read_text("""
+        def radius(n) = 1/n
+        lemma inner
+          real err, n, δ
+          let r = radius(n)
+          cite "a bound" with probability 1 - δ: err <= r
+          show with probability 1 - δ: err <= r
+        lemma outer
+          real loss, m, δ
+          let size = 2*m
+          use inner(err = loss, n = size) with probability 1 - δ
+    """)
+    inherited = document.lemma("outer").lines[0]
+    assert [link.statement for link in inherited.links] == ["loss <= radius(size)"]
