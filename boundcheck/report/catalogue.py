@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import PurePath
@@ -23,6 +23,11 @@ GIVEN_UNCHECKED: Final = Mark("holds, given unchecked steps", Tone.DOUBT)
 OWN_STEPS_HOLD: Final = Mark("own steps hold, but not all it uses", Tone.DOUBT)
 ONLY_ERRATA: Final = Mark("only errata", Tone.ERRATUM)
 UNKNOWN: Final = Mark("unknown", Tone.DOUBT)
+_BEST_FIRST: Final = (ONLY_ERRATA, HOLDS, GIVEN_CITED, GIVEN_UNCHECKED, OWN_STEPS_HOLD, UNKNOWN)
+
+
+def weakest(standings: Iterable[Mark]) -> Mark:
+    return max(standings, key=lambda each: (*_BEST_FIRST, each).index(each))
 
 
 class Catalogue:
@@ -44,10 +49,18 @@ class Catalogue:
         for anchor in TopologicalSorter(self.uses).static_order():
             direct = self.uses[anchor]
             self._beneath[anchor] = set(direct).union(*(self._beneath[each] for each in direct))
+        self._users: dict[str, list[LemmaResult]] = defaultdict(list)
+        for each in lemmas:
+            for anchor in self.uses[self.anchor(each)]:
+                self._users[anchor].append(each)
         files = [PurePath(self._real(each.lemma.span.file)) for each in lemmas]
         above = (each for file in files[:1] for each in file.parents)
         shared = (each for each in above if all(file.is_relative_to(each) for file in files))
         self._root = next(shared, PurePath())
+        self.by_file: dict[str, list[LemmaResult]] = {}
+        for each in lemmas:
+            self.by_file.setdefault(self.file(each.lemma.span), []).append(each)
+        self._file_numbers = {file: number for number, file in enumerate(self.by_file, 1)}
 
     def _uses(self, result: LemmaResult) -> tuple[str, ...]:
         lines = [line for line in result.lemma.lines if isinstance(line, Use)]
@@ -69,6 +82,16 @@ class Catalogue:
 
     def link(self, result: LemmaResult) -> Link:
         return Link(result.name, self.anchor(result))
+
+    def at(self, anchor: str) -> LemmaResult:
+        return self._by_anchor[anchor]
+
+    def file_anchor(self, file: str) -> str:
+        """Where the file's lemmas begin."""
+        return f"file-{self._file_numbers[file]}" if len(self.by_file) > 1 else "lemmas"
+
+    def users(self, result: LemmaResult) -> list[LemmaResult]:
+        return self._users[self.anchor(result)]
 
     def dependents(self, result: LemmaResult) -> list[LemmaResult]:
         """The lemmas that use this one, directly or not."""

@@ -15,10 +15,21 @@ from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.writing import MOST_LINES
 from boundcheck.report.lemmas import Exposition
 from boundcheck.report.memory import Memory
-from boundcheck.report.model import Block, Code, Paragraph, Report, Section, counted
+from boundcheck.report.model import (
+    Block,
+    Code,
+    Heading,
+    Link,
+    Paragraph,
+    Report,
+    Section,
+    counted,
+    series,
+)
 from boundcheck.report.repairs import with_repairs
 from boundcheck.report.sections import findings, verdicts
 from boundcheck.report.sections.constants import constants
+from boundcheck.report.sections.dependencies import dependencies
 from boundcheck.report.sections.experiments import experiments
 from boundcheck.run.results import Results
 from boundcheck.run.settings import DEFAULT_TIMEOUT, Advice, Settings
@@ -59,16 +70,14 @@ def compose(
     doing("writing the derivations")
     catalogue, memory = Catalogue(results.checked, documents), Memory(settings.cache)
     lemmas = [Exposition(result, catalogue, memory) for result in results.checked]
-    entries: list[Block] = [Paragraph((_HOW_TO_READ,), aside=True)]
-    entries += [lemma.entry() for lemma in lemmas]
     runs = experiments(order.paths, documents, overrides, settings, order.experiments, doing)
     parts: list[tuple[str, str, Iterable[Block]]] = [
         ("Verdicts", "verdicts", verdicts.verdicts(results, catalogue)),
         ("Failures and errata", "failures", findings.failures(lemmas, catalogue)),
         ("Unknown steps", "unknown", findings.unknowns(lemmas, catalogue)),
         ("Taken on trust", "trust", findings.trust(lemmas, results, catalogue)),
-        ("Dependencies", "dependencies", verdicts.dependencies(catalogue)),
-        ("Lemmas", "lemmas", entries),
+        ("Dependencies", "dependencies", dependencies(catalogue)),
+        ("Lemmas", "lemmas", _entries(lemmas, catalogue)),
         ("Constants", "constants", constants(documents, overrides, settings, order.tighten, doing)),
         ("Experiments", "experiments", runs),
         ("Reproducing", "reproducing", _colophon(results, order, lemmas)),
@@ -76,6 +85,20 @@ def compose(
     sections = [Section(title, anchor, list(blocks)) for title, anchor, blocks in parts]
     names = ", ".join(PurePath(os.path.realpath(path)).name for path in order.paths)
     return Report(order.title or f"Checked steps of {names}", [s for s in sections if s.blocks])
+
+
+def _entries(lemmas: Sequence[Exposition], catalogue: Catalogue) -> Iterator[Block]:
+    yield Paragraph((_HOW_TO_READ,), aside=True)
+    entries = {entry.anchor: entry for entry in map(Exposition.entry, lemmas)}
+    links = {file: Link(file, catalogue.file_anchor(file)) for file in catalogue.by_file}
+    if has_headings := len(links) > 1:
+        yield Paragraph(
+            ("The files are ", *series((link,) for link in links.values()), "."), aside=True
+        )
+    for file, results in catalogue.by_file.items():
+        if has_headings:
+            yield Heading(file, links[file].anchor)
+        yield from (entries[catalogue.anchor(each)] for each in results)
 
 
 def _colophon(results: Results, order: Order, lemmas: Sequence[Exposition]) -> Iterator[Block]:

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Final
 
 from boundcheck.goals.steps import EXAMPLE, StepId
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.language import document
 from boundcheck.language.document import Kind, Statement, Use
+from boundcheck.language.restating import restated
 from boundcheck.logic.formulas import conjuncts
-from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, equal, join
+from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, equal, join, variable
 from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.context import is_range
@@ -39,6 +41,7 @@ from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, StepResult
 
 _LONGEST_UNNUMBERED: Final = 7  # symbols, of a hypothesis that is cited by repeating it
+_MOST_VALUES: Final = 12  # of an example that is worth printing
 
 
 def _chains(links: Sequence[document.Link]) -> list[list[document.Link]]:
@@ -62,6 +65,14 @@ def _whole(chain: Sequence[document.Link]) -> Maths:
     return displayed(join(Op.AND, [link.written for link in chain]))
 
 
+def _bindings(use: Use) -> Iterator[document.Link]:
+    """The numbers that do not keep their names. Each has the name as its `statement`."""
+    for name, value in use.bindings.items():
+        written = (use.written or use).bindings[name]
+        if name.sort in (Sort.REAL, Sort.INT) and (written.args or written.name != name.name):
+            yield document.Link(value, written, name.name, use.span)
+
+
 class Exposition:
     """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps."""
 
@@ -70,15 +81,21 @@ class Exposition:
     ) -> None:
         self._memory = memory
         self.result, self._catalogue, self._plots = result, catalogue, plots
-        self.notation = Notation(result.lemma, catalogue.definitions(result))
+        self._steps: dict[int, list[StepResult]] = defaultdict(list)
+        for step in result.steps:
+            self._steps[step.step.id.line].append(step)
+        uses = {n: line for n, line in enumerate(result.lemma.lines) if isinstance(line, Use)}
+        self._uses_at = {use.span: use for use in uses.values()}
+        self._given = {
+            n: list(self._conclusions(use, self._steps[n][0])) for n, use in uses.items()
+        }
+        quoted = [link for n, use in uses.items() for link in (*self._given[n], *_bindings(use))]
+        self.notation = Notation(result.lemma, catalogue.definitions(result), quoted)
         self.places: dict[StepId, Link] = {}
         self.statements: dict[StepId, Text] = {}
         self.derivations: list[Derivation] = []
         self._citations: dict[Term, Text] = {}
         self._numbered = 0
-        self._steps: dict[int, list[StepResult]] = defaultdict(list)
-        for step in result.steps:
-            self._steps[step.step.id.line].append(step)
         self.blocks = list(self._blocks())
 
     def entry(self) -> Entry:
@@ -105,6 +122,11 @@ class Exposition:
             self.blocks,
             ["lemma", *sorted(keywords)],
         )
+
+    def inherited_from(self, step: StepResult) -> LemmaResult | None:
+        """The lemma that cites this premise, if only a `use` of it brings the premise here."""
+        use = self._uses_at.get(step.step.span) if step.kind != Kind.USE else None
+        return None if use is None else self._catalogue.used(self.result, use.lemma)
 
     @staticmethod
     def plot(step: StepResult) -> Iterator[Figure]:
@@ -134,7 +156,7 @@ class Exposition:
             yield from opening
             opening = []
             if isinstance(line, Use):
-                yield from self._use(line, self._steps[position][0])
+                yield from self._use(line, self._steps[position][0], self._given[position])
             elif line.kind is Kind.ASSUME:
                 yield from self._assumptions(line)
             else:
@@ -143,9 +165,16 @@ class Exposition:
         for step in self.result.steps:
             if step.kind == EXAMPLE:
                 point = step.step.obligations[0].point or {}
-                yield self._step(step, ("Example: ", *evidence.assignments(point)), [])
+                text: Text = "Example: ", *evidence.assignments(point)
+                if step.ok and len(point) > _MOST_VALUES:
+                    text = (f"The example on line {step.line} meets the premises.",)
+                yield self._step(step, text, [])
         if unused := [(Code(premise.statement),) for premise in self.result.unused or ()]:
             yield Paragraph(("It is still proved without ", *series(unused), "."), aside=True)
+        if users := series(
+            (self._catalogue.link(each),) for each in self._catalogue.users(self.result)
+        ):
+            yield Paragraph(("Used by ", *users, "."), aside=True)
 
     def _opening(self) -> Iterator[Claim]:
         """The short hypotheses, all in one sentence."""
@@ -189,13 +218,16 @@ class Exposition:
 
     def _statement(self, line: Statement, steps: Sequence[StepResult]) -> Iterator[Block]:
         previous = None
+        if line.span in self._uses_at:  # nobody wrote it as it stands
+            links = (replace(link, written=self._inherited(link)) for link in line.links)
+            line = replace(line, links=tuple(links))
         for link, step in zip(line.links, steps, strict=True):
             text = self.statements[step.step.id] = stated(link, line)
             if previous and _continues(previous.written, link.written) and not link.hidden:
                 text = (_continuation(link.written),)
             is_last = link is line.links[-1]
             text += _labelled(link.label or (line.label if is_last else ""))
-            if line.kind is Kind.SHOW and previous is None:
+            if line.kind is Kind.SHOW and previous is None and not link.is_budget:
                 text = "Then ", *text
             facts = [] if line.kind is Kind.ERRATUM else [link.formula]
             yield self._step(step, text, facts)
@@ -203,29 +235,31 @@ class Exposition:
                 yield from self.plot(step)
             previous = link
 
-    def _use(self, use: Use, step: StepResult) -> Iterator[Claim]:
+    def _inherited(self, link: document.Link) -> Term:
+        return self.notation.spell(link.formula) if link.is_budget else self.notation.shown(link)
+
+    def _conclusions(self, use: Use, step: StepResult) -> Iterator[document.Link]:
+        used = self._catalogue.used(self.result, use.lemma)
+        for fact in step.step.gives:
+            source, written = fact.needs[-1], fact.formula
+            if used is not None and isinstance(line := used.lemma.lines[source.line], Statement):
+                written = restated(line.links[source.link], used.lemma, use)
+            if fact.hidden is None:
+                yield document.Link(fact.formula, written, "", use.span)
+
+    def _use(
+        self, use: Use, step: StepResult, conclusions: Sequence[document.Link]
+    ) -> Iterator[Claim]:
         """One conclusion shares the line. Several have a number each."""
         used = self._catalogue.used(self.result, use.lemma)
-        text: Text = "By ", self._catalogue.link(used) if used else Code(use.lemma)
-        values = {name: self.notation.spell(value) for name, value in use.bindings.items()}
+        text: Text = "By ", Code(use.lemma) if used is None else self._catalogue.link(used)
         bindings = [
-            (inline(equal(name, value)),)
-            for name, value in values.items()
-            if name.sort in (Sort.REAL, Sort.INT) and (value.args or value.name != name.name)
+            (inline(equal(variable(each.statement), self.notation.shown(each))),)
+            for each in _bindings(use)
         ]
         text += (" with ", *series(bindings)) if bindings else ()
         self.statements[step.step.id] = text
-        given: dict[Term, Term] = {}
-        for fact in step.step.gives:
-            source = fact.needs[-1]
-            line = used.lemma.lines[source.line] if used else None
-            if fact.hidden is not None:
-                continue
-            if used and isinstance(line, Statement):
-                written = line.links[source.link].written
-                given[fact.formula] = self.notation.restated(written, fact.formula, use, used.lemma)
-            else:
-                given[fact.formula] = self.notation.spell(fact.formula)
+        given = {each.formula: self.notation.shown(each) for each in conclusions}
         if len(given) == 1:
             text += ": ", *map(displayed, given.values())
         yield self._step(step, text + _labelled(use.label), [*given] * (len(given) == 1))
@@ -246,6 +280,12 @@ class Exposition:
         place = self.places[step.step.id] = self._next_place()
         self.statements.setdefault(step.step.id, text)
         lines = [Line(each) for each in evidence.remarks(step, self.notation)]
+        if (
+            step.step.reason
+            and step.step.id.link == 0
+            and (source := self.inherited_from(step)) is not None
+        ):
+            lines[0] = Line(("A premise of ", self._catalogue.link(source), "."))
         derived = step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE, Kind.ERRATUM)
         if derived and step.verdict is Verdict.PROVED:
             derivation = derive(step, self.notation, self._citations, self._memory)

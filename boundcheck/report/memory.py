@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from enum import StrEnum
 from functools import cache
-from itertools import repeat
+from operator import call
 from pathlib import Path
 from types import UnionType
 from typing import Any, Final, TypeVar, get_args, get_origin, get_type_hints
@@ -36,34 +36,36 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def stored(value: object) -> object:
-    """A part of a report's model, as JSON."""
+    """A part of a report's model, as JSON. A dataclass is its name, and then its fields."""
     if isinstance(value, tuple):
         return [stored(item) for item in value]
     if is_dataclass(value):
-        return {type(value).__name__: [stored(getattr(value, f.name)) for f in fields(value)]}
-    return value.name if isinstance(value, Enum) else value
-
-
-def restored(data: Any, kind: Any) -> Any:
-    """The inverse of `stored`. Raises an exception unless the data is of this type throughout."""
-    if isinstance(kind, UnionType):
-        name = next(iter(data)) if isinstance(data, dict) else type(data).__name__
-        return restored(data, next(each for each in get_args(kind) if each.__name__ == name))
-    if get_origin(kind) is tuple:
-        inner = get_args(kind)
-        return tuple(map(restored, data, repeat(inner[0]) if inner[-1] is ... else inner))
-    if isinstance(data, dict):
-        return kind(*map(restored, data[kind.__name__], _field_types(kind)))
-    if issubclass(kind, Enum):
-        return kind[data]
-    if type(data) is not kind:
-        raise TypeError(f"{data!r} is no {kind}")
-    return data
+        return [type(value).__name__, *(stored(getattr(value, f.name)) for f in fields(value))]
+    return value
 
 
 @cache
-def _field_types(kind: type) -> list[Any]:
-    return list(get_type_hints(kind).values())
+def restorer(kind: Any) -> Callable[[Any], Any]:
+    """The inverse of `stored`. It raises an exception unless data is of this type throughout."""
+    if isinstance(kind, UnionType):
+        options = {each.__name__: each for each in get_args(kind)}
+        chosen = cache(lambda name: restorer(options[name]))  # lazily, as boxes hold boxes
+        return lambda data: chosen(data[0] if type(data) is list else type(data).__name__)(data)
+    if get_origin(kind) is tuple:
+        parts = [restorer(each) for each in get_args(kind) if each is not ...]
+        if ... in get_args(kind):
+            return lambda data: tuple(map(parts[0], data))
+        return lambda data: tuple(read(each) for read, each in zip(parts, data, strict=True))
+    if isinstance(kind, type) and is_dataclass(kind):
+        readers = [restorer(each) for each in get_type_hints(kind).values()]
+        return lambda data: kind(*map(call, readers, data[1:]))
+
+    def plain(data: object) -> object:
+        if type(data) is not kind:
+            raise TypeError(f"{data!r} is no {kind}")
+        return data
+
+    return kind if issubclass(kind, StrEnum) else plain
 
 
 class Memory:

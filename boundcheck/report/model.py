@@ -154,12 +154,14 @@ class Figure:
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A lemma, which `uses` others by their anchors."""
+    """A lemma or a file, which `uses` others by their anchors."""
 
     anchor: str
     name: str
     standing: Mark
     uses: tuple[str, ...]
+    title: str = ""
+    is_foreign: bool = False  # it is in this graph only because another uses it
 
 
 @dataclass(frozen=True, slots=True)

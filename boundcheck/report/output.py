@@ -1,6 +1,7 @@
 """Writing a report to a file, in the format of its suffix."""
 
 import errno
+import gc
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
@@ -23,6 +24,8 @@ _FORMATS: Final = {
     ".tex": "latex",
     ".md": "markdown",
 }
+# A report makes much that lasts, and each full pass of the collector visits every certificate.
+_OBJECTS_A_COLLECTION: Final = 200_000
 
 
 class CannotWrite(ValueError):
@@ -50,7 +53,12 @@ def save(
 ) -> None:
     path = Path(order.output)
     render = import_module(f"boundcheck.report.formats.{_FORMATS[path.suffix.lower()]}").render
-    content = render(compose(results, order, doing))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        content = render(compose(results, order, doing))
+    finally:
+        gc.set_threshold(*thresholds)
     write_whole(path, content if isinstance(content, bytes) else content.encode(errors="replace"))
 
 

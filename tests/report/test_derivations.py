@@ -23,7 +23,7 @@ from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.lemmas import Exposition
 from boundcheck.report.maths.layout import typeset
 from boundcheck.report.maths.tex import tex
-from boundcheck.report.memory import Memory, restored, stored
+from boundcheck.report.memory import Memory, restorer, stored
 from boundcheck.report.model import Line
 from boundcheck.run.sources import locate
 
@@ -149,9 +149,9 @@ def test_a_step_that_is_not_proved_is_never_cited(check_text):
 def test_stored_lines_come_back_whole_or_not_at_all(argue):
     _, derivation = argue([], x**2 >= 0, by_rule("square", x))
     lines = tuple(derivation.lines)
-    assert restored(stored(lines), tuple[Line, ...]) == lines
+    assert restorer(tuple[Line, ...])(stored(lines)) == lines
     with pytest.raises(TypeError):
-        restored([{"Line": [[], "(a)", "deep"]}], tuple[Line, ...])
+        restorer(Line)(["Line", [], "(a)", "deep"])
 
 
 def test_most_steps_of_a_bundled_file_have_short_derivations(check_paper):

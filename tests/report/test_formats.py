@@ -101,4 +101,4 @@ def test_the_graph_tells_a_lemma_from_what_it_uses(reports):
         "downstream": "own steps hold, but not all it uses",
         "deviation": "holds, given cited results",
     }
-    assert re.findall(r"n\d --> n\d", source) == ["n0 --> n1", "n1 --> n2"]
+    assert re.findall(r"n\d --> n\d", source) == ["n1 --> n2", "n2 --> n3"]

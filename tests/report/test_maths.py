@@ -1,6 +1,7 @@
 """What is printed reads back as the same term, so no bracket is lost."""
 
 import re
+import unicodedata
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundcheck.language import read_formula
-from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator, supremum
+from boundcheck.logic.binders import OUTCOME, PROBABILITY, for_all, indicator, supremum
 from boundcheck.logic.evaluation import Undecided, Undefined, holds
 from boundcheck.logic.terms import (
     INFINITY,
@@ -75,7 +76,7 @@ def as_tex(element):
     parts = [as_tex(child) for child in element]
     signs = {"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "−": "-", "⋅": r"\cdot ", "⟹": r"\implies "}
     signs |= {"⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
-    signs |= {"{": r"\{", "}": r"\}", "π": r"\pi "}
+    signs |= {"{": r"\{", "}": r"\}", "π": r"\pi ", " ": r"\,"}
     match element.tag:
         case "mfrac":
             return r"\{}{{{}}}{{{}}}".format(
@@ -91,10 +92,13 @@ def as_tex(element):
             return r"\," if element.get("width") else ""
         case "mtext":
             return rf"\text{{ {element.text.strip()} }}"
-        case "mi" if len(element.text) > 1:
-            return f"\\{element.text} "
         case "mi" | "mo" | "mn":
-            return signs.get(element.text, element.text) + " " * element.text.isalpha()
+            tokens = re.findall(r"[a-z]{2,}|.", element.text)  # italic letters are not ASCII
+            plain = [unicodedata.normalize("NFKC", each) for each in tokens]
+            return "".join(
+                f"\\{each} " if each[1:] else signs.get(each, each) + " " * each.isalpha()
+                for each in plain
+            )
         case "mrow" if parts[0] == parts[-1] == "|":
             return rf"\lvert {''.join(parts[1:-1])}\rvert "
         case "mrow" if parts[1:] and parts[1].startswith(r"\binom") and parts[::2] == ["(", ")"]:
@@ -182,6 +186,13 @@ def test_a_long_formula_may_break_within_brackets():
     long = make(Op.MAX, *(x / k + y**k for k in range(2, 20))) / make(Op.SQRT, n + 1)
     assert mathml(typeset(long)).count("<wbr>") > 10
     assert r"\left" not in tex_for_paper(typeset(long))
+
+
+def test_a_range_of_integers_is_written_as_a_set():
+    k, last = variable("k", Sort.INT), variable("m", Sort.INT)
+    whole, real = (for_all(k, make(Op.AND, number(1) <= k, k <= end), k > 0) for end in (last, x))
+    assert tex(typeset(whole)) == r"\forall k \in \lbrace 1, \dots, m \rbrace : k > 0"
+    assert r"1 \le k \le x" in tex(typeset(real))
 
 
 def test_text_for_pdflatex_is_ascii():

@@ -1,11 +1,14 @@
 """Putting an author's abbreviations back into terms from which they were substituted away."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
+from itertools import chain
 from typing import Final
 
-from boundcheck.language.document import Definition, Lemma, Statement, Use
+from boundcheck.language.document import Definition, Lemma, Link, Statement
+from boundcheck.language.restating import arguments_of
 from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import primitive
 from boundcheck.logic.polynomials import TooLarge, fraction
@@ -21,6 +24,7 @@ from boundcheck.logic.terms import (
     with_args,
 )
 from boundcheck.report.derivation.tidy import shortest, tidy
+from boundcheck.run.digests import digest
 
 _LEAST_SAVING: Final = 2  # symbols, without which a name is no help
 _EXTREMES: Final = (Op.MAX, Op.MIN, Op.ABS)  # whose arguments the prover reorders
@@ -28,35 +32,45 @@ _WORTH_FACTORING: Final = 25
 
 
 class Notation:
-    """That of one lemma. `definitions` are its document's constants and functions."""
+    """That of one lemma. `definitions` are its document's constants and functions.
 
-    def __init__(self, lemma: Lemma, definitions: Mapping[str, Definition]) -> None:
+    `quoted` are the formulas that it takes from other lemmas.
+    """
+
+    def __init__(
+        self, lemma: Lemma, definitions: Mapping[str, Definition], quoted: Iterable[Link] = ()
+    ) -> None:
         self._definitions = {**definitions, **{let.name: let for let in lemma.lets}}
         self._declared = frozenset(lemma.variables)
-        self.abbreviations = frozenset(map(variable, self._definitions))
         self._meanings: dict[Term, Term] = {}
         self._names: dict[Term, Term] = {}
         self._by_variables: dict[frozenset[Term], list[Term]] = defaultdict(list)
         for let in lemma.lets:
             self._learn(let.value, variable(let.name, let.value.sort))
         for let in lemma.lets:
-            self.adopt(let.written, let.value)
+            self._adopt(let.written, let.value)
         for line in lemma.lines:
             for link in line.links if isinstance(line, Statement) else ():
-                self.adopt(link.written, link.formula)
+                self._adopt(link.written, link.formula)
+        for link in quoted:
+            self._adopt(link.written, link.formula)
 
-    @property
-    def key(self) -> object:
-        """All that bears on how a term is spelled."""
-        return [*self._names.items()], sorted(self._definitions)
+    @cached_property
+    def abbreviations(self) -> frozenset[Term]:
+        return frozenset(map(variable, self._definitions))
 
-    def adopt(self, written: Term, meaning: Term) -> bool:
+    @cached_property
+    def key(self) -> str:
+        """A digest of all that bears on how a term is spelled."""
+        return digest([*chain(*self._names.items()), " ".join(sorted(self._definitions))])
+
+    def _adopt(self, written: Term, meaning: Term) -> None:
         """Learn the abbreviations in a written term, if it does mean what it is said to."""
         try:
             if self._meaning(written) is not meaning:
-                return False
+                return
         except ValueError:
-            return False
+            return
         for part in subterms(written):
             if part.op is Op.APPLY and part.name in self._definitions:
                 self._learn(self._meaning(part), part)
@@ -66,7 +80,6 @@ class Notation:
                 for side in part.args:
                     if side.free & self._declared and side.size > 3:
                         self._learn(self._meaning(side), side, saving=0)
-        return True
 
     def _learn(self, meaning: Term, written: Term, saving: int = _LEAST_SAVING) -> None:
         helps = meaning.size >= written.size + saving
@@ -82,9 +95,16 @@ class Notation:
             self._meanings[written] = (
                 with_args(written, args)
                 if found is None
-                else substitute(found.value, dict(zip(found.parameters, args, strict=True)))
+                else substitute(found.value, arguments_of(found, args))
             )
         return self._meanings[written]
+
+    def shown(self, link: Link) -> Term:
+        """Its written form, unless that could be mistaken for something that it does not mean."""
+        with suppress(ValueError):
+            if self._meaning(link.written) is link.formula:
+                return link.written
+        return self.spell(link.formula)
 
     def spell(self, term: Term, scope: Scope | None = None) -> Term:
         """Tidied, with a name for each subterm that has its value wherever `scope` holds."""
@@ -116,20 +136,3 @@ class Notation:
                     if shape == other_shape:
                         return tidy(fraction(scale / other_scale) * meaning, self._names.get)
         return None
-
-    def restated(self, written: Term, meaning: Term, use: Use, used: Lemma) -> Term:
-        """A conclusion of another lemma, with this one's terms for its variables."""
-        with suppress(ValueError):
-            for let in reversed(used.lets):
-                if not let.parameters:
-                    written = substitute(written, {variable(let.name, let.value.sort): let.written})
-            for spell in (self.spell, self._folded):
-                values = {name: spell(value) for name, value in use.bindings.items()}
-                here = use.throughout(substitute(written, values))
-                if self.adopt(here, meaning):
-                    return here
-        return self.spell(meaning)
-
-    def _folded(self, term: Term) -> Term:
-        found = self._names.get(term)
-        return with_args(term, map(self._folded, term.args)) if found is None else found

@@ -28,6 +28,14 @@ _ACTIONS: Final = {
     "integer_gap": "rounding to integers",
     "congruence": "substituting",
 }
+_REWRITES: Final = (
+    "take_power",
+    "cancel_power",
+    "unfold_extreme",
+    "fold_extreme",
+    "extreme_bounds",
+)
+SPLITS: Final = ("either", "trichotomy")
 _EXTREMES: Final = {Op.MAX: "maximum", Op.MIN: "minimum", Op.ABS: "absolute value"}
 
 # What is done to all of its conditions.
@@ -73,6 +81,11 @@ _IDEAS: Final = {
 _TANGENTS: Final = {name: RULES[name](_U).conclusion for name in ("ln_tangent", "exp_tangent")}
 
 Spell = Callable[[Term], Term]
+
+
+def is_routine(name: str) -> bool:
+    """Whether a reader applies this rule without being told to."""
+    return any(name in rules for rules in (_ACTIONS, _REWRITES, LOGIC, _ROUTINE, SPLITS))
 
 
 def action(name: str, args: Sequence[Term], spell: Spell) -> Text | None:

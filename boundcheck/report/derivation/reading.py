@@ -1,7 +1,7 @@
 """From a certificate to its reasons. Domain conditions and unused lemmas are left behind."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Final, assert_never
@@ -43,7 +43,6 @@ from boundcheck.report.model import Text, counted, inline, series
 
 _LONGEST_CITED: Final = 9  # symbols, of an assumption that is cited by repeating it
 _DAGGERS: Final = "∗†‡§"
-_SPLITS: Final = ("either", "trichotomy")
 
 
 @lru_cache(maxsize=1 << 10)
@@ -72,6 +71,8 @@ class Reader:
 
     def read(self, certificate: Certificate) -> Reason:
         goal = certificate.goal
+        if goal.claim in self._citations:
+            return self._given(goal.claim)
         facts = [part for premise in goal.premises for part in conjuncts(premise)]
         named = {fact: None for fact in facts if fact in self._citations}
         offers = {fact: partial(self._given, fact) for fact in named}
@@ -79,6 +80,10 @@ class Reader:
         unsaid = [part for fact in facts for part in (fact, *_domain(fact)) if part not in named]
         base = widened(EMPTY, *dict.fromkeys(unsaid))
         return self._reason(Context(base, offers), certificate.proof)
+
+    def cited(self, facts: Iterable[Term]) -> list[Reason]:
+        """Those of the facts that have a name."""
+        return [self._given(fact) for fact in facts if fact in self._citations]
 
     def spell(self, term: Term, scope: Scope | None = None) -> Term:
         """In the author's notation, and with plain names for the prover's own variables."""
@@ -283,7 +288,7 @@ class Reader:
             shown = self.spell(case, context.base)
             which = inline(shown) if shown.size <= LONGEST_FORMULA else str(number)
             branches.append(self._branch(context, ("Case ", which), case, branch))
-        exhaustive = isinstance(source, proofs.Rule) and source.name in _SPLITS
+        exhaustive = isinstance(source, proofs.Rule) and source.name in phrases.SPLITS
         grounds = [] if exhaustive else [self._reason(context, source)]
         claim = self._gist.get(proof.claim, proof.claim)
         return Reason(

@@ -3,25 +3,31 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields
-from typing import Any, Final
+from functools import lru_cache
+from itertools import chain
+from typing import Final
 
 from boundcheck.goals.verdicts import Certificate, Proved
 from boundcheck.kernel import proofs
 from boundcheck.language.document import Kind
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.terms import TRUE, Term
+from boundcheck.report.derivation import phrases
 from boundcheck.report.derivation.context import EMPTY
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.derivation.reading import Reader
 from boundcheck.report.derivation.reasons import Reason, Way
 from boundcheck.report.derivation.writing import MOST_LINES, Derivation, write
-from boundcheck.report.memory import Memory, restored, stored
+from boundcheck.report.memory import Memory, restorer, stored
 from boundcheck.report.model import Line, Text, counted, series
 from boundcheck.run.results import StepResult
 
 _MOST_NODES: Final = 1500  # of a certificate that is worth reading through
 _USE_LEAD: Final = "Its hypotheses follow"
 _LONGEST: Final = 3 * MOST_LINES
+_MOST_FACTS: Final = 5  # beyond which it is worth finding out which of them a hypothesis needs
+
+_parts = lru_cache(maxsize=1 << 12)(conjuncts)
 
 
 def derive(
@@ -35,23 +41,20 @@ def derive(
         if isinstance(goal.evidence, Proved) and goal.evidence.certificate is not None
     ]
     # A line that is not proved must not be cited, and nor may an event for what is sure.
-    given = [
-        {part for fact in (*goal.obligation.goal.premises, *goal.facts) for part in conjuncts(fact)}
-        for goal in goals
-    ]
-    citations = {fact: text for fact, text in citations.items() if all(fact in g for g in given)}
+    for premises, facts in {(goal.obligation.goal.premises, goal.facts) for goal in goals}:
+        given = {part for fact in (*premises, *facts) for part in _parts(fact)}
+        citations = {fact: text for fact, text in citations.items() if fact in given}
     nodes = [node for each in certificates for node in _nodes(each.proof)]
-    outline = [(type(node).__name__, node.claim) for node in nodes]
-    premises = [each.goal for each in certificates]
-    question = "derivation", step.kind, outline, premises, repr([*citations.values()]), notation.key
-    if (found := memory.recall(question, _restored)) is None:
+    claims = [node.claim for node in nodes]
+    stated = [term for each in certificates for term in (*each.goal.premises, each.goal.claim)]
+    mentioned = {part for term in (*claims, *stated) for part in (term, *_parts(term))}
+    citations = {fact: text for fact, text in citations.items() if fact in mentioned}
+    outline = repr([step.kind, *(type(node).__name__ for node in nodes), *citations.values()])
+    question = "derivation", notation.key, outline, *claims, *stated, *citations
+    if (found := memory.recall(question, restorer(Derivation))) is None:
         found = _derive(step.kind == Kind.USE, certificates, nodes, notation, citations)
-        memory.keep(question, [stored(tuple(found.lines)), found.readable])
+        memory.keep(question, stored(found))
     return found
-
-
-def _restored(data: Any) -> Derivation:
-    return Derivation(restored(data[0], tuple[Line, ...]), bool(data[1]))
 
 
 def _derive(
@@ -66,7 +69,9 @@ def _derive(
     if len(nodes) <= _MOST_NODES:
         with suppress(RecursionError):
             if is_use:
-                found = write(_hypotheses(reader, certificates), reader.spell, _USE_LEAD)
+                grounds = [_hypothesis(reader, each) for each in certificates]
+                whole = Reason(Way.APPLIED, TRUE, EMPTY, (), [*chain(*grounds)])
+                found = write(whole, reader.spell, _USE_LEAD)
             else:
                 found = write(reader.read(certificates[0]), reader.spell)
             if len(found.lines) <= _LONGEST:
@@ -74,8 +79,21 @@ def _derive(
     return _outline(nodes, citations)
 
 
-def _hypotheses(reader: Reader, certificates: list[Certificate]) -> Reason:
-    return Reason(Way.APPLIED, TRUE, EMPTY, (), [reader.read(each) for each in certificates])
+def _hypothesis(reader: Reader, certificate: Certificate) -> list[Reason]:
+    """One that takes no idea to show gets no argument, but only the lines that it follows from."""
+    wanted, premises = _parts(certificate.goal.claim), certificate.goal.premises
+    if len(restated := reader.cited(wanted)) == len(wanted):
+        return restated
+    facts = reader.cited(part for premise in premises for part in _parts(premise))
+    if len(facts) <= _MOST_FACTS and not any(map(_is_idea, _nodes(certificate.proof))):
+        return facts
+    return [reader.read(certificate)]
+
+
+def _is_idea(node: proofs.Proof) -> bool:
+    if isinstance(node, proofs.Rule):
+        return not phrases.is_routine(node.name)
+    return isinstance(node, proofs.Solver | proofs.Subdivision)
 
 
 def _nodes(proof: proofs.Proof) -> Iterator[proofs.Proof]:
@@ -106,4 +124,4 @@ def _outline(nodes: list[proofs.Proof], citations: Mapping[Term, Text]) -> Deriv
         (name,) for kind, name in kinds.items() if any(isinstance(n, kind) for n in nodes)
     ]:
         text += " It rests on ", *series(machines), "."
-    return Derivation([Line(text)], readable=False)
+    return Derivation((Line(text),), readable=False)

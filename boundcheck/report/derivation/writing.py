@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count, product
+from itertools import count, groupby, product
 from string import ascii_lowercase
 from typing import Final
 
@@ -25,6 +25,7 @@ _LONGEST_MULTIPLIER: Final = 16
 _MOST_DIGITS: Final = 6  # of a number in a multiplier
 _LONGEST_ASIDE: Final = 12
 _MOST_ASIDES: Final = 3
+_LONGEST_RUN: Final = 3
 _TIMES: Final = Atom(Role.BINARY, "×")
 
 Spell = Callable[[Term, Scope], Term]
@@ -34,7 +35,7 @@ Spell = Callable[[Term, Scope], Term]
 class Derivation:
     """One that is `readable` leaves nothing to a machine, and crams no line with methods."""
 
-    lines: Sequence[Line]
+    lines: tuple[Line, ...]
     readable: bool
 
     @property
@@ -56,7 +57,7 @@ def write(root: Reason, spell: Spell, lead: str = "This follows") -> Derivation:
             else:
                 lines, crowding = fewer, writer.crowding
     by_hand = all(reason.way is not Way.MACHINE for reason in all_reasons(root))
-    return Derivation(lines, by_hand and crowding <= _MOST_METHODS)
+    return Derivation(tuple(lines), by_hand and crowding <= _MOST_METHODS)
 
 
 def _tags() -> Iterator[str]:
@@ -84,6 +85,16 @@ def _place(citation: Text) -> tuple[int, int]:
     """Numbered lines come first, in their order."""
     first = citation[0]
     return (0, int(first.text.strip("()"))) if isinstance(first, Link) else (1, 0)
+
+
+def _ranged(citations: Sequence[Text]) -> Iterator[Text]:
+    """With a long run of numbered lines as its two ends."""
+    places = [_place(each) for each in citations]
+    for (is_unnumbered, _), group in groupby(
+        range(len(places)), lambda n: (places[n][0], places[n][1] - n)
+    ):
+        run = [citations[n] for n in group]
+        yield from [(*run[0], "–", *run[-1])] if run[_LONGEST_RUN:] and not is_unnumbered else run
 
 
 class _Writer:
@@ -163,7 +174,7 @@ class _Writer:
         return words
 
     def _citations(self, reasons: Iterable[Reason]) -> list[Text]:
-        return sorted(dict.fromkeys(map(self._cite, reasons)), key=_place)
+        return list(_ranged(sorted(dict.fromkeys(map(self._cite, reasons)), key=_place)))
 
     def _because(self, reason: Reason) -> Text:
         if reason.is_cited:
@@ -188,7 +199,9 @@ class _Writer:
                 words += " by " if cited else "by ", *series(basis.methods)
             words = words or ("from the ranges of the variables",)
         using += [*self._citations(basis.background), *((inline(each),) for each in asides)]
-        using = [each for each in dict.fromkeys(using) if each[0] not in words]
+        using = [
+            each for each in dict.fromkeys(using) if each[0] not in words or each[-1] not in words
+        ]
         return (*words, ", using ", *series(using)) if using else words
 
     def _sum(self, reason: Reason) -> Text:

@@ -69,7 +69,7 @@ def _numeral(value: float) -> str:
     return tens if digits == "1" else f"{digits}·{tens}"
 
 
-def _short(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 
@@ -87,8 +87,8 @@ def chart(
     across, up = _Axis(xs, logarithmic[0], _LEFT, right), _Axis(ys, logarithmic[1], bottom, _TOP)
     shapes: list[Shape] = [
         Stroke([(_LEFT, _TOP), (_LEFT, bottom), (right, bottom)], Tone.FAINT, 0.5),
-        Label(0, 6, _short(y_label), tone=Tone.FAINT),
-        Label((_LEFT + right) / 2, bottom + 20, _short(x_label), 0.5),
+        Label(0, 6, shortened(y_label), tone=Tone.FAINT),
+        Label((_LEFT + right) / 2, bottom + 20, shortened(x_label), 0.5),
     ]
     for x, text in across.ticks():
         shapes += [Stroke([(x, bottom), (x, bottom + 2.5)], Tone.FAINT, 0.5)]
@@ -102,7 +102,7 @@ def chart(
         if curve.label:
             y += _LEGEND_ROW
             shapes += _trace(curve, [(_LEFT, y), (_LEFT + 12, y)])
-            shapes.append(Label(_LEFT + 18, y, _short(curve.label)))
+            shapes.append(Label(_LEFT + 18, y, shortened(curve.label)))
     return Drawing(_WIDTH, y + 6, shapes)
 
 

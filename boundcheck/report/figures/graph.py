@@ -8,14 +8,21 @@ from math import cos, pi, sin
 from typing import Final
 
 from boundcheck.report import catalogue
+from boundcheck.report.figures.chart import shortened
 from boundcheck.report.model import Dot, Drawing, Label, Mark, Node, Shape, Stroke, Tone
 
 _ROW: Final = 13.0
 _LANE: Final = 9.0
-_MOST_LANES_WIDTH: Final = 170.0
+_MOST_LANES_WIDTH: Final = 100.0
+_STANDING_WIDTH: Final = 68.0
 _RADIUS: Final = 3.2
-_CHARACTER: Final = 4.4
+_CHARACTER: Final = 4.3
 _ROWS_A_DRAWING: Final = 16
+_SHORTER: Final = {
+    catalogue.GIVEN_CITED: "given cited",
+    catalogue.GIVEN_UNCHECKED: "given unchecked",
+    catalogue.OWN_STEPS_HOLD: "own steps only",
+}
 
 
 def ordered(nodes: Sequence[Node]) -> list[Node]:
@@ -44,37 +51,39 @@ def draw(nodes: Sequence[Node]) -> list[Drawing]:
         running.append(passing | ({node.anchor: lane} if node.anchor in last_use else {}))
     lanes = 1 + max(lane_of.values(), default=0)
     step = min(_LANE, _MOST_LANES_WIDTH / lanes)
-    text_x = 2 * _LANE + step * (lanes - 1)
-    standing_x = text_x + _CHARACTER * max((len(node.name) for node in nodes), default=0) + 8
-    width = standing_x + _CHARACTER * max((len(node.standing.text) for node in nodes), default=0)
+    labels = [_label(node) for node in nodes]
+    standing_x = 2 * _LANE + step * (lanes - 1) + 4
+    text_x = standing_x + _STANDING_WIDTH
+    width = text_x + _CHARACTER * max(map(len, labels), default=0)
 
     def x_of(anchor: str) -> float:
         return _LANE / 2 + step * lane_of[anchor]
 
-    def shapes(row: int, y: float) -> Iterator[Shape]:
-        node, top = nodes[row], y - _ROW / 2
-        x = x_of(node.anchor)
-        for anchor in {**running[row], **running[row + 1]}:
-            start = y if anchor == node.anchor else top
-            if anchor in running[row + 1]:
-                yield Stroke([(x_of(anchor), start), (x_of(anchor), top + _ROW)], Tone.FAINT)
-        for anchor in node.uses:
-            yield Stroke(_branch(x_of(anchor), top, x, y), Tone.FAINT)
-        yield from glyph(node.standing, x, y)
-        yield Label(text_x, y, node.name, anchor=node.anchor)
-        yield Label(standing_x, y, node.standing.text, tone=node.standing.tone)
+    def strip(rows: range) -> Iterator[Shape]:
+        middles = {row: _ROW * (row - rows.start + 0.5) for row in rows}
+        starts = dict.fromkeys(running[rows.start], 0.0)
+        starts |= {nodes[row].anchor: middles[row] for row in rows if nodes[row].anchor in last_use}
+        for anchor, start in starts.items():
+            end = _ROW * (min(last_use[anchor], rows.stop) - rows.start)
+            yield Stroke([(x_of(anchor), start), (x_of(anchor), end)], Tone.FAINT)
+        for row, y in middles.items():
+            node, x = nodes[row], x_of(nodes[row].anchor)
+            for anchor in node.uses:
+                yield Stroke(_branch(x_of(anchor), y - _ROW / 2, x, y), Tone.FAINT)
+            yield from _glyph(node.standing, x, y)
+            word = _SHORTER.get(node.standing, node.standing.text)
+            yield Label(standing_x, y, word, tone=node.standing.tone)
+            tone = Tone.FAINT if node.is_foreign else Tone.TRUST
+            yield Label(text_x, y, labels[row], tone=tone, anchor=node.anchor)
 
     strips = [
         range(len(nodes))[i : i + _ROWS_A_DRAWING] for i in range(0, len(nodes), _ROWS_A_DRAWING)
     ]
-    return [
-        Drawing(
-            width,
-            _ROW * len(rows),
-            [shape for i, row in enumerate(rows) for shape in shapes(row, _ROW * (i + 0.5))],
-        )
-        for rows in strips
-    ]
+    return [Drawing(width, _ROW * len(rows), list(strip(rows))) for rows in strips]
+
+
+def _label(node: Node) -> str:
+    return shortened(f"{node.name} · {node.title}" if node.title else node.name)
 
 
 def _branch(start: float, top: float, x: float, y: float) -> list[tuple[float, float]]:
@@ -88,7 +97,7 @@ def _branch(start: float, top: float, x: float, y: float) -> list[tuple[float, f
     return [(start, top), *arc, (x, y)]
 
 
-def glyph(standing: Mark, x: float, y: float) -> Iterator[Shape]:
+def _glyph(standing: Mark, x: float, y: float) -> Iterator[Shape]:
     """A disc, a half disc, a ring, a diamond or a cross."""
     r, tone = _RADIUS, standing.tone
     if standing == catalogue.UNKNOWN:

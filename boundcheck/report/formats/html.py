@@ -7,33 +7,9 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Final, assert_never
 
+from boundcheck.report import model
 from boundcheck.report.maths.mathml import mathml
-from boundcheck.report.model import (
-    COLOURS,
-    LABEL_SIZE,
-    Block,
-    Claim,
-    Code,
-    Dot,
-    Drawing,
-    Entry,
-    Figure,
-    Graph,
-    Heading,
-    Inline,
-    Label,
-    Line,
-    Link,
-    Mark,
-    Maths,
-    Paragraph,
-    Report,
-    Section,
-    Shape,
-    Stroke,
-    Table,
-    Text,
-)
+from boundcheck.report.model import COLOURS, LABEL_SIZE, Block, Inline, Report, Shape, Text
 
 _POLICY: Final = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; font-src data:; "
@@ -53,7 +29,8 @@ _FONTS: Final = (
     ("Text", 700, "bold.woff2"),
     ("Maths", 400, "maths.woff2"),
 )
-_ANCHORS: Final = {0: "start", 0.5: "middle", 1: "end"}
+_ALIGNMENTS: Final = {0: "", 0.5: " text-anchor=middle", 1: " text-anchor=end"}
+_STOPS: Final = frozenset(",.:")
 _PIXELS_A_POINT: Final = 1.6
 
 
@@ -96,9 +73,11 @@ def render(report: Report) -> str:
 """
 
 
-def _section(section: Section) -> Iterator[str]:
+def _section(section: model.Section) -> Iterator[str]:
     yield f'<section id="{section.anchor}"><h2>{escape(section.title)}</h2>'
-    present = {word for each in section.blocks if isinstance(each, Entry) for word in each.keywords}
+    present = {
+        word for each in section.blocks if isinstance(each, model.Entry) for word in each.keywords
+    }
     if present:
         options = (
             f'<option value="{k}">{name}</option>' for k, name in _FILTERS.items() if k in present
@@ -119,26 +98,25 @@ def _blocks(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Paragraph(text, aside):
+        case model.Paragraph(text, aside):
             return f"<p{' class=aside' * aside}>{_text(text)}</p>"
-        case Heading(title, anchor):
+        case model.Heading(title, anchor):
             return f'<h3 id="{anchor}" class="heading">{escape(title)}</h3>'
-        case Table():
+        case model.Table():
             return _table(block)
-        case Figure(drawings, caption):
+        case model.Figure(drawings, caption):
             pictures = "".join(map(_svg, drawings))
             return f"<figure>{pictures}<figcaption>{_text(caption)}</figcaption></figure>"
-        case Graph(_, drawings):
+        case model.Graph(_, drawings):
             return f'<div class="graph">{"".join(map(_svg, drawings))}</div>'
-        case Claim(text, tag, anchor, mark, lines):
-            place = f' id="{anchor}"' if anchor else ""
+        case model.Claim(text, tag, anchor, mark, lines):
             return (
-                f'<div class="claim"{place}><span class="tag">{tag}</span><div class="says">'
-                f"{_text(text)}</div>{_inline(mark) if mark else ''}"
-                + (f'<div class="lines">{"".join(map(_line, lines))}</div>' if lines else "")
+                f"<div class=claim{f' id={anchor}' * bool(anchor)}>{_tag(tag)}<p>{_text(text)}</p>"
+                + (_inline(mark) if mark else "")
+                + (f"<div class=lines>{''.join(map(_line, lines))}</div>" if lines else "")
                 + "</div>"
             )
-        case Entry(title, anchor, mark, source, blocks, keywords):
+        case model.Entry(title, anchor, mark, source, blocks, keywords):
             kinds = f' data-kinds="{" ".join(keywords)}"' if keywords else ""
             return (
                 f'<article id="{anchor}"{kinds}><header><h3>{escape(title)}</h3>{_inline(mark)}'
@@ -147,18 +125,19 @@ def _block(block: Block) -> str:
     assert_never(block)
 
 
-def _line(line: Line) -> str:
-    indent = f' style="--depth:{line.depth}"' if line.depth else ""
-    tag = f'<span class="tag">{line.tag}</span>' if line.tag else ""
-    return f"<p{' class=tagged' * bool(tag)}{indent}>{tag}{_text(line.text)}</p>"
+def _tag(tag: str) -> str:
+    return f"<i>{tag}</i>" if tag else ""
 
 
-def _table(table: Table) -> str:
+def _line(line: model.Line) -> str:
+    indent = f" style=--depth:{line.depth}" if line.depth else ""
+    return f"<p{' class=tagged' * bool(line.tag)}{indent}>{_tag(line.tag)}{_text(line.text)}</p>"
+
+
+def _table(table: model.Table) -> str:
     def row(cell: str, contents: Iterable[str]) -> str:
         pairs = zip(table.columns, contents, strict=True)
-        return (
-            "<tr>" + "".join(f'<{cell} class="{k}">{text}</{cell}>' for k, text in pairs) + "</tr>"
-        )
+        return "<tr>" + "".join(f"<{cell} class={k}>{text}</{cell}>" for k, text in pairs) + "</tr>"
 
     body = "\n".join(row("td", map(_text, cells)) for cells in table.rows)
     head = row("th", map(escape, table.head))
@@ -168,10 +147,9 @@ def _table(table: Table) -> str:
 def _text(text: Text) -> str:
     parts = [_inline(part) for part in text]
     for index, (part, following) in enumerate(pairwise(text)):
-        if isinstance(part, Maths) and isinstance(following, str) and following[:1] in tuple(",.:"):
+        if isinstance(part, model.Maths) and isinstance(following, str) and following[:1] in _STOPS:
             # A browser would break the line between a formula and its punctuation.
-            front, gap, last = parts[index].rpartition("<wbr>")
-            parts[index] = f'{front}{gap}<span class="whole">{last}{following[0]}</span>'
+            parts[index] = f"{parts[index].removesuffix('</math>')}<mi>{following[0]}</mi></math>"
             parts[index + 1] = parts[index + 1][1:]
     return "".join(parts)
 
@@ -180,35 +158,39 @@ def _inline(part: Inline) -> str:
     match part:
         case str():
             return escape(part)
-        case Maths(box):
+        case model.Maths(box):
             return mathml(box)
-        case Code(text):
+        case model.Code(text):
             return f"<code>{escape(text)}</code>"
-        case Link(text, anchor):
-            return f'<a href="#{anchor}">{escape(text).replace("_", "_<wbr>")}</a>'
-        case Mark(text, tone):
-            return f'<span class="mark {tone}">{escape(text)}</span>'
+        case model.Link(text, anchor):
+            return f"<a href=#{anchor}>{escape(text)}</a>"
+        case model.Mark(text, tone):
+            return f"<b class={tone}>{escape(text)}</b>"
     assert_never(part)
 
 
-def _svg(drawing: Drawing) -> str:
+def _svg(drawing: model.Drawing) -> str:
     box = f"0 0 {drawing.width:.1f} {drawing.height:.1f}"
-    shapes = "".join(map(_shape, drawing.shapes))
     width = round(drawing.width * _PIXELS_A_POINT)
-    return f'<svg viewBox="{box}" width="{width}" font-size="{LABEL_SIZE}">{shapes}</svg>'
+    shapes = "".join(map(_shape, drawing.shapes))
+    return f'<svg viewBox="{box}" width={width} font-size={LABEL_SIZE}>{shapes}</svg>'
+
+
+def _short(length: float) -> str:
+    return f"{round(length, 1):g}"
 
 
 def _shape(shape: Shape) -> str:
     match shape:
-        case Stroke(points, tone, width, dashed, filled):
-            path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+        case model.Stroke(points, tone, width, dashed, filled):
+            path = " ".join(f"{_short(x)},{_short(y)}" for x, y in points)
             look = f"{tone}{' dashed' * dashed}{' filled' * filled}"
-            return f'<polyline class="{look}" stroke-width="{width}" points="{path}"/>'
-        case Dot(x, y, radius, tone, filled):
+            return f'<path class="{look}" stroke-width={width} d="M{path}"/>'
+        case model.Dot(x, y, radius, tone, filled):
             look = f"{tone}{' filled' * filled}"
-            return f'<circle class="{look}" cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"/>'
-        case Label(x, y, text, align, tone, anchor):
-            place = f'x="{x:.1f}" y="{y + LABEL_SIZE / 3:.1f}" text-anchor="{_ANCHORS[align]}"'
-            label = f'<text class="{tone}" {place}>{escape(text)}</text>'
-            return f'<a href="#{anchor}">{label}</a>' if anchor else label
+            return f'<circle cx={_short(x)} cy={_short(y)} r={_short(radius)} class="{look}"/>'
+        case model.Label(x, y, text, align, tone, anchor):
+            place = f"x={_short(x)} y={_short(y + LABEL_SIZE / 3)}{_ALIGNMENTS[align]}"
+            label = f"<text class={tone} {place}>{escape(text)}</text>"
+            return f"<a href=#{anchor}>{label}</a>" if anchor else label
     assert_never(shape)

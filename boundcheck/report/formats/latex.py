@@ -3,33 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Final, assert_never
 
+from boundcheck.report import model
 from boundcheck.report.maths.tex import tex_for_paper, tex_text
-from boundcheck.report.model import (
-    COLOURS,
-    LABEL_SIZE,
-    Block,
-    Claim,
-    Code,
-    Dot,
-    Drawing,
-    Entry,
-    Figure,
-    Graph,
-    Heading,
-    Inline,
-    Label,
-    Line,
-    Link,
-    Mark,
-    Maths,
-    Paragraph,
-    Report,
-    Shape,
-    Stroke,
-    Table,
-    Text,
-    Tone,
-)
+from boundcheck.report.model import COLOURS, LABEL_SIZE, Block, Inline, Report, Shape, Text, Tone
 
 _PREAMBLE: Final = r"""\documentclass[10pt]{article}
 \usepackage[a4paper,margin=22mm]{geometry}
@@ -63,29 +39,29 @@ def _blocks(blocks: Iterable[Block]) -> list[str]:
 
 def _block(block: Block) -> Iterator[str]:
     match block:
-        case Paragraph(text, aside):
+        case model.Paragraph(text, aside):
             yield rf"{{\small {_text(text)}\par}}" if aside else _text(text)
-        case Heading(title, anchor):
+        case model.Heading(title, anchor):
             yield rf"\subsection*{{{_target(anchor)}{tex_text(title)}}}"
-        case Table(columns, head, rows):
+        case model.Table(columns, head, rows):
             layout = columns.replace("p", _WRAPPED % max(0.28, 0.74 - 0.09 * len(columns)))
             top = " & ".join(rf"\textbf{{{tex_text(each)}}}" for each in head)
             body = "".join(" & ".join(map(_text, cells)) + " \\\\\n" for cells in rows)
             opening = f"{{\\small\\begin{{longtable}}[l]{{{layout}}}\n\\hline\n{top} \\\\\n"
             yield f"{opening}\\hline\\endhead\n{body}\\hline\n\\end{{longtable}}}}"
-        case Figure(drawings, caption):
+        case model.Figure(drawings, caption):
             pictures = "".join(map(_picture, drawings))
             below = rf"\nobreak\footnotesize {_text(caption)}\par"
             yield rf"{{\smallskip\leftskip=2.4em{pictures}\par{below}}}"
-        case Graph(_, drawings):
+        case model.Graph(_, drawings):
             strips = "\\par\\nointerlineskip\n".join(map(_picture, drawings))
             yield f"{{\\parskip=0pt\n{strips}\\par}}"
-        case Claim(text, tag, anchor, mark, lines):
+        case model.Claim(text, tag, anchor, mark, lines):
             label = rf"\leavevmode\llap{{\makebox[2.4em][l]{{{_target(anchor)}{tag}}}}}"
             verdict = rf"\quad\hspace*{{\fill}}{_inline(mark)}" if mark else ""
             says = rf"{{\leftskip=2.4em{label}{_text(text)}{verdict}\par}}"
             yield "\n".join([says + "\\nobreak" * bool(lines), *map(_line, lines)])
-        case Entry(title, anchor, mark, source, inner):
+        case model.Entry(title, anchor, mark, source, inner):
             yield rf"\subsubsection*{{{_target(anchor)}{tex_text(title)}}}"
             yield rf"{{\footnotesize {_text((mark, ' · ', *source))}\par}}\nobreak"
             yield from _blocks(inner)
@@ -93,7 +69,7 @@ def _block(block: Block) -> Iterator[str]:
             assert_never(block)
 
 
-def _line(line: Line) -> str:
+def _line(line: model.Line) -> str:
     indent = 3.6 + 1.4 * line.depth + 1.8 * bool(line.tag)
     tag = rf"\leavevmode\llap{{\makebox[1.8em][l]{{{line.tag}}}}}" if line.tag else ""
     return rf"{{\small\parskip=1pt\leftskip={indent:.1f}em {tag}{_text(line.text)}\par}}"
@@ -112,18 +88,18 @@ def _inline(part: Inline) -> str:
     match part:
         case str():
             return tex_text(part).replace("\\_", "\\_\\allowbreak ")
-        case Maths(box):
+        case model.Maths(box):
             return f"$\\displaystyle {tex_for_paper(box)}$"
-        case Code(text):
+        case model.Code(text):
             return rf"\texttt{{{_inline(text)}}}"
-        case Link(text, anchor):
+        case model.Link(text, anchor):
             return rf"\hyperlink{{bc-{anchor}}}{{{tex_text(text)}}}"
-        case Mark(text, tone):
+        case model.Mark(text, tone):
             return rf"\mbox{{\footnotesize\sffamily\color{_colour(tone)}{tex_text(text)}}}"
     assert_never(part)
 
 
-def _picture(drawing: Drawing) -> str:
+def _picture(drawing: model.Drawing) -> str:
     font = rf"\sffamily\fontsize{{{LABEL_SIZE}}}{{{LABEL_SIZE}}}\selectfont"
     return "\n".join(
         [
@@ -142,14 +118,14 @@ def _point(x: float, y: float) -> str:
 def _shape(shape: Shape) -> str:
     colour = f"color={_colour(shape.tone)}"
     match shape:
-        case Stroke(points, _, width, dashed, filled):
+        case model.Stroke(points, _, width, dashed, filled):
             look = f"{colour},line width={width}pt{',dashed' * dashed}{',fill' * filled}"
             return rf"\draw[{look}] {'--'.join(_point(*each) for each in points)};"
-        case Dot(x, y, radius, _, filled):
+        case model.Dot(x, y, radius, _, filled):
             look = f"{colour},line width=.9pt,{'fill' if filled else 'fill=white'}"
             return rf"\draw[{look}] {_point(x, y)} circle ({radius:.1f}pt);"
-        case Label(x, y, text, align, _, anchor):
-            content = _inline(Link(text, anchor)) if anchor else tex_text(text)
+        case model.Label(x, y, text, align, _, anchor):
+            content = _inline(model.Link(text, anchor)) if anchor else tex_text(text)
             look = f"{colour},anchor={_ANCHORS[align]}"
             return rf"\node[{look}] at {_point(x, y)} {{\strut {content}}};"
     assert_never(shape)

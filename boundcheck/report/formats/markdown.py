@@ -4,25 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, assert_never
 
+from boundcheck.report import model
 from boundcheck.report.maths.tex import tex
-from boundcheck.report.model import (
-    Block,
-    Claim,
-    Code,
-    Entry,
-    Figure,
-    Graph,
-    Heading,
-    Inline,
-    Link,
-    Mark,
-    Maths,
-    Node,
-    Paragraph,
-    Report,
-    Table,
-    Text,
-)
+from boundcheck.report.model import Block, Inline, Report, Text
 
 _SPECIAL: Final = re.compile(r"[\\`*_\[\]|#~$]|(?<=:)(?=//)")
 _ENTITIES: Final = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": " ", "\r": " "})
@@ -51,22 +35,22 @@ def _anchor(name: str) -> str:
 
 def _block(block: Block) -> Iterator[str]:
     match block:
-        case Paragraph(text, aside):
+        case model.Paragraph(text, aside):
             yield "> " * aside + _sentence(text)
-        case Heading(title, anchor):
+        case model.Heading(title, anchor):
             yield f"### {_anchor(anchor)}{_escape(title)}"
-        case Table(columns, head, rows):
+        case model.Table(columns, head, rows):
             cells = [
                 map(_escape, head),
                 map(_ALIGNMENTS.__getitem__, columns),
                 *(map(_text, r) for r in rows),
             ]
             yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
-        case Figure():
+        case model.Figure():
             pass
-        case Graph(nodes):
+        case model.Graph(nodes):
             yield "\n".join(_mermaid(nodes))
-        case Claim(text, tag, anchor, mark, lines):
+        case model.Claim(text, tag, anchor, mark, lines):
             yield _anchor(anchor) + _sentence(
                 (f"{tag} " if tag else "", *text, *((" — ", mark) if mark else ()))
             )
@@ -78,7 +62,7 @@ def _block(block: Block) -> Iterator[str]:
                 for line, depth in zip(lines, depths[1:], strict=True)
             ]:
                 yield "\n".join(items)
-        case Entry(title, anchor, mark, source, inner):
+        case model.Entry(title, anchor, mark, source, inner):
             yield f"### {_anchor(anchor)}{_escape(title)}"
             yield _text((mark, " · ", *source) if source else (mark,))
             yield blocks(inner)
@@ -86,7 +70,7 @@ def _block(block: Block) -> Iterator[str]:
             assert_never(block)
 
 
-def _mermaid(nodes: Sequence[Node]) -> Iterator[str]:
+def _mermaid(nodes: Sequence[model.Node]) -> Iterator[str]:
     numbers = {node.anchor: number for number, node in enumerate(nodes)}
     yield "```mermaid\nflowchart LR"
     for number, node in enumerate(nodes):
@@ -109,13 +93,13 @@ def _inline(part: Inline) -> str:
     match part:
         case str():
             return _escape(part)
-        case Maths(box):
+        case model.Maths(box):
             return f"${tex(box)}$"
-        case Code(text):
+        case model.Code(text):
             # In a code span, neither a backslash nor an entity could keep a table's cell whole.
             return _escape(text) if re.search(r"[`|<\n\r]", text) else f"`{text}`"
-        case Link(text, anchor):
+        case model.Link(text, anchor):
             return f"[{_escape(text)}](#{anchor})"
-        case Mark(text):
+        case model.Mark(text):
             return f"**{_escape(text)}**"
     assert_never(part)

@@ -7,31 +7,9 @@ from importlib.resources import files
 from tempfile import TemporaryDirectory
 from typing import Final, assert_never
 
+from boundcheck.report import model
 from boundcheck.report.maths.typst import string, typst
-from boundcheck.report.model import (
-    COLOURS,
-    Block,
-    Claim,
-    Code,
-    Dot,
-    Drawing,
-    Entry,
-    Figure,
-    Graph,
-    Heading,
-    Inline,
-    Label,
-    Link,
-    Mark,
-    Maths,
-    Paragraph,
-    Report,
-    Shape,
-    Stroke,
-    Table,
-    Text,
-    Tone,
-)
+from boundcheck.report.model import COLOURS, Block, Inline, Report, Shape, Text, Tone
 
 _OTHER_SCRIPTS: Final = re.compile("[\\u0530-\\u1cff\\u2e80-\\ud7ff]")
 _ALIGNMENTS: Final = {"l": "left", "p": "left", "r": "right"}
@@ -42,7 +20,9 @@ def render(report: Report) -> bytes:
     # Looking through the system's fonts is slow, and is only worth it for another script.
     own_fonts = _OTHER_SCRIPTS.search(text) is None
     with TemporaryDirectory() as empty:  # so that there is no file for Typst to read
-        return bytes(compiler.compile(text.encode(), root=empty, ignore_system_fonts=own_fonts))
+        # Tags for every symbol of every formula would double the time and treble the size.
+        options = {"root": empty, "ignore_system_fonts": own_fonts, "pdf_tags": False}
+        return bytes(compiler.compile(text.encode(), **options))
 
 
 def source(report: Report) -> str:
@@ -67,25 +47,25 @@ def _colour(tone: Tone) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Paragraph(text, aside):
+        case model.Paragraph(text, aside):
             return f"{'aside' if aside else 'block'}({_text(text)})"
-        case Heading(title, anchor):
+        case model.Heading(title, anchor):
             return f"subsection({string(title)}, {string(anchor)})"
-        case Table(columns, head, rows):
+        case model.Table(columns, head, rows):
             cells = _array(_text(cell) for row in rows for cell in row)
             aligned = _array(_ALIGNMENTS[kind] for kind in columns)
             return f"listing({aligned}, {_array(map(string, head))}, {cells})"
-        case Figure(drawings, caption):
+        case model.Figure(drawings, caption):
             return f"plot({_array(map(_drawing, drawings))}, {_text(caption)})"
-        case Graph(_, drawings):
+        case model.Graph(_, drawings):
             return f"strips({_array(map(_drawing, drawings))})"
-        case Claim(text, tag, anchor, mark, lines):
+        case model.Claim(text, tag, anchor, mark, lines):
             steps = _array(
                 f"({line.depth}, {string(line.tag)}, {_text(line.text)})" for line in lines
             )
             verdict = _inline(mark) if mark else "none"
             return f"claim({string(tag)}, {string(anchor)}, {_text(text)}, {verdict}, {steps})"
-        case Entry(title, anchor, mark, source, inner):
+        case model.Entry(title, anchor, mark, source, inner):
             top = f"entry({string(title)}, {string(anchor)}, {_inline(mark)}, {_text(source)})"
             return "{" + "\n".join([top, *map(_block, inner)]) + "}"
     assert_never(block)
@@ -99,18 +79,18 @@ def _inline(part: Inline) -> str:
     match part:
         case str():
             return string(part)
-        case Maths(box):
+        case model.Maths(box):
             return typst(box)
-        case Code(text):
+        case model.Code(text):
             return f"raw({string(text)})"
-        case Link(text, anchor):
+        case model.Link(text, anchor):
             return f"goto({string(anchor)}, {string(text)})"
-        case Mark(text, tone):
+        case model.Mark(text, tone):
             return f"verdict({string(text)}, {_colour(tone)})"
     assert_never(part)
 
 
-def _drawing(drawing: Drawing) -> str:
+def _drawing(drawing: model.Drawing) -> str:
     shapes = "; ".join(map(_shape, drawing.shapes))
     return f"block(width: {drawing.width:.1f}pt, height: {drawing.height:.1f}pt, {{{shapes}}})"
 
@@ -118,12 +98,12 @@ def _drawing(drawing: Drawing) -> str:
 def _shape(shape: Shape) -> str:
     colour = _colour(shape.tone)
     match shape:
-        case Stroke(points, _, width, dashed, filled):
+        case model.Stroke(points, _, width, dashed, filled):
             path = _array(f"({x:.1f}pt, {y:.1f}pt)" for x, y in points)
             return f"trace({path}, {colour}, {width}pt, {dashed:d}, {filled:d})"
-        case Dot(x, y, radius, _, filled):
+        case model.Dot(x, y, radius, _, filled):
             return f"spot({x:.1f}pt, {y:.1f}pt, {radius:.1f}pt, {colour}, {filled:d})"
-        case Label(x, y, text, align, _, anchor):
-            content = _inline(Link(text, anchor) if anchor else text)
+        case model.Label(x, y, text, align, _, anchor):
+            content = f"link(label({string(anchor)}), {string(text)})" if anchor else string(text)
             return f"legend({x:.1f}pt, {y:.1f}pt, {align}, {colour}, {content})"
     assert_never(shape)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Final, TypeAlias, assert_never
 
 _TINY: Final = 2.5
-_SHORT: Final = 14
-_WIDEST_GROUP: Final = 26  # in characters: what fits on a phone
+_SHORT: Final = 20
+# In characters, the widest brackets that are kept on one line.
+PHONE: Final = 30
+PAPER: Final = 44
 _WIDEST_STACK: Final = 58  # what fits on paper. A fraction or a root is worth keeping whole
 
 
-class Role(Enum):
+class Role(StrEnum):
     LETTER = auto()
     NUMBER = auto()
     NAME = auto()  # an upright name of the author's
@@ -96,11 +98,16 @@ THIN: Final = Atom(Role.SPACE, "")
 COMMA: Final = Atom(Role.COMMA, ",")
 SLASH: Final = Atom(Role.SIGN, "/")
 _BREAKS: Final = frozenset({Role.BINARY, Role.RELATION, Role.COMMA, Role.WORD})
+_ROOM: Final = dict.fromkeys(_BREAKS, 1.3) | {Role.SPACE: 0.3}
 
 
 def row(*boxes: Box) -> Box:
-    items = tuple(item for box in boxes for item in (box.items if isinstance(box, Row) else [box]))
-    return items[0] if len(items) == 1 else Row(items)
+    items = [item for box in boxes for item in items_of(box)]
+    return items[0] if len(items) == 1 else Row(tuple(items))
+
+
+def items_of(box: Box) -> tuple[Box, ...]:
+    return box.items if isinstance(box, Row) else (box,)
 
 
 def bracketed(box: Box) -> Fence:
@@ -109,30 +116,32 @@ def bracketed(box: Box) -> Fence:
 
 def is_tall(box: Box) -> bool:
     match box:
+        case Atom():
+            return box.role is Role.LARGE
         case Stack():
             return not box.small
         case Row(items):
             return any(map(is_tall, items))
         case Script(base=inner) | Radical(inner) | Fence(body=inner):
             return is_tall(inner)
-    return isinstance(box, Choice) or (isinstance(box, Atom) and box.role is Role.LARGE)
+    return isinstance(box, Choice)
 
 
 def width(box: Box | None) -> float:
     """A rough count of characters."""
+    if isinstance(box, Atom):  # most boxes are, and `match` is slow
+        return len(box.text) + _ROOM.get(box.role, 0)
     match box:
         case None:
             return 0
-        case Atom(role, text):
-            return len(text) + 1.3 * (role in _BREAKS) + 0.3 * (role is Role.SPACE)
         case Row(items):
             return sum(map(width, items))
-        case Stack(top, bottom):
-            return max(width(top), width(bottom)) + 0.5
         case Script(base, below, above):
             return width(base) + 0.7 * max(width(below), width(above))
-        case Radical(body) | Fence(body=body):
+        case Fence(body=body) | Radical(body):
             return width(body) + 2
+        case Stack(top, bottom):
+            return max(width(top), width(bottom)) + 0.5
         case Delimiter() | Accent():
             return 1
         case Choice(rows):
@@ -140,23 +149,29 @@ def width(box: Box | None) -> float:
     assert_never(box)
 
 
-def pieces(box: Box) -> list[Box]:
+def pieces(box: Box, widest_group: float) -> list[Box]:
     """The stretches between which a line may break. Most end with an operator."""
+    if width(box) <= _SHORT:
+        return [box]
     found: list[list[Box]] = [[]]
-    previous = None
-    for item in _opened(box):
-        after_operator = isinstance(previous, Atom) and previous.role in _BREAKS
-        crowded = previous == THIN and sum(map(width, found[-1])) + width(item) > _WIDEST_GROUP
-        if after_operator or (crowded and not names_function(found[-1][-2:][0])):
+    widths, previous = [0.0], None
+    for item in _opened(box, widest_group):
+        role, room = previous.role if isinstance(previous, Atom) else None, width(item)
+        crowded = role is Role.SPACE and widths[-1] + room > widest_group
+        if role in _BREAKS or (crowded and not names_function(found[-1][-2:][0])):
             found.append([])
+            widths.append(0)
         found[-1].append(previous := item)
+        widths[-1] += room
     # Short neighbours stay together, so that 0 < x ≤ 1 is never broken.
-    joined = found[:1]
-    for items in found[1:]:
-        if sum(map(width, [*joined[-1], *items])) <= _SHORT or sum(map(width, items)) < _TINY:
+    joined, filled = found[:1], widths[0]
+    for items, room in zip(found[1:], widths[1:], strict=True):
+        if filled + room <= _SHORT or room < _TINY:
             joined[-1] += items
+            filled += room
         else:
             joined.append(items)
+            filled = room
     return [row(*items) for items in joined]
 
 
@@ -165,22 +180,25 @@ def names_function(box: Box) -> bool:
     return isinstance(base, Atom) and base.role in (Role.FUNCTION, Role.LARGE)
 
 
-def _opened(box: Box) -> Iterator[Box]:
+def _opened(box: Box, widest_group: float) -> Iterator[Box]:
     match box:
+        case Atom():
+            yield box
         case Row(items):
             for item in items:
-                yield from _opened(item)
-        case Fence(opening, body, closing) if width(box) > _WIDEST_GROUP:
-            yield Delimiter(opening, True, is_tall(body))
-            yield from _opened(body)
-            yield Delimiter(closing, False, is_tall(body))
+                yield from _opened(item, widest_group)
+        case Fence(opening, body, closing) if width(box) > widest_group:
+            yield Delimiter(opening, True, tall := is_tall(body))
+            yield from _opened(body, widest_group)
+            yield Delimiter(closing, False, tall)
         case Script(Fence() as base, below, above) if width(base) > _WIDEST_STACK:
-            *inside, last = _opened(base)
+            *inside, last = _opened(base, widest_group)
             yield from (*inside, Script(last, below, above))
         case Stack(top, bottom, True) if width(box) > _WIDEST_STACK:
-            yield from _opened(bracketed(row(bracketed(top), SLASH, bracketed(bottom))))
+            slashed = bracketed(row(bracketed(top), SLASH, bracketed(bottom)))
+            yield from _opened(slashed, widest_group)
         case Radical(body) if width(box) > _WIDEST_STACK:
             half = row(Atom(Role.NUMBER, "1"), SLASH, Atom(Role.NUMBER, "2"))
-            yield from _opened(Script(bracketed(body), above=half))
+            yield from _opened(Script(bracketed(body), above=half), widest_group)
         case _:
             yield box

@@ -1,16 +1,17 @@
 """Terms as boxes. Nothing is simplified, and brackets keep the term's own grouping."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum, auto
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from flint import fmpz
 
 from boundcheck.logic.binders import OUTCOME, PROBABILITY, parameters, result_of, sup_parts
-from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, number, subterms
+from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, number
 from boundcheck.report.maths.boxes import (
     COMMA,
     SLASH,
@@ -33,6 +34,7 @@ MAX_SIZE: Final = 3000  # symbols, beyond which a term is elided
 _SHORT_QUOTIENT: Final = 7
 _MANY_ZEROS: Final = 6
 _MOST_DIGITS: Final = 40
+_REMEMBERED: Final = 1 << 14  # subterms, since a paper's formulas share most of theirs
 
 
 class _Level(IntEnum):
@@ -72,16 +74,23 @@ _CONNECTIVES: Final = {
     Op.IMPLIES: (Atom(Role.RELATION, "⟹"), _Level.IMPLIES),
 }
 _MINUS: Final = Atom(Role.SIGN, "−")
+_IN: Final = Atom(Role.RELATION, "∈")
 TIMES: Final = Atom(Role.BINARY, "⋅")
 ELLIPSIS: Final = Atom(Role.SIGN, "⋯")
 
 
+@lru_cache(maxsize=1 << 12)
 def typeset(term: Term, *, in_text: bool = False) -> Box:
     """`in_text`, a short quotient takes a slash."""
     if term.size > MAX_SIZE:
         return row(ELLIPSIS, Atom(Role.WORD, f"({term.size:,} symbols)"))
-    names = lookalikes(part.name for part in subterms(term) if part.name)
-    return _Layout(names, _SHORT_QUOTIENT if in_text else 0).box(term)
+    return _Layout(lookalikes(_names(term)), _SHORT_QUOTIENT if in_text else 0).box(term)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _names(term: Term) -> frozenset[str]:
+    """Bound ones too."""
+    return frozenset([term.name] if term.name else ()).union(*map(_names, term.args))
 
 
 def relation(op: Op) -> Atom:
@@ -114,6 +123,25 @@ def is_chain(links: Sequence[Term]) -> bool:
     return one_way and all(first.args[1] is second.args[0] for first, second in pairwise(links))
 
 
+def _exclusive(formula: Term) -> tuple[Term, Term] | None:
+    """The events A and B, if this is how A ⊕ B is read."""
+    match formula.args:
+        case Term(Op.AND, (a, Term(Op.NOT, (b,)))), Term(Op.AND, (Term(Op.NOT, (c,)), d)):
+            return (a, b) if (a, b) == (c, d) and OUTCOME in formula.free else None
+    return None
+
+
+def _over_range(index: Term, body: Term) -> tuple[Term, Term, Term] | None:
+    """The first and last index, and the claim, if this is how `from` and `to` are read."""
+    match body:
+        case Term(Op.IMPLIES, (Term(Op.AND, (Term(Op.LE) as low, Term(Op.LE) as high)), claim)):
+            (first, above), (below, last) = low.args, high.args
+            are_whole = index.sort is first.sort is last.sort is Sort.INT
+            if are_whole and above is index is below and index not in first.free | last.free:
+                return first, last, claim
+    return None
+
+
 def _first(box: Box) -> Box:
     if isinstance(box, Row):
         return _first(box.items[0])
@@ -142,8 +170,7 @@ def _between(before: Box, after: Box) -> list[Box]:
     return [THIN] if spaced or isinstance(end, Stack | Radical | Fence) else []
 
 
-@dataclass(frozen=True, slots=True)
-class _Layout:
+class _Layout(NamedTuple):
     verbatim_names: frozenset[str]
     slashed: int  # the size up to which a quotient takes a slash
 
@@ -155,12 +182,13 @@ class _Layout:
         return verbatim(name) if name in self.verbatim_names else symbol(name)
 
     def _script(self, term: Term) -> Box:
-        return replace(self, slashed=MAX_SIZE).box(term)
+        return self._replace(slashed=MAX_SIZE).box(term)
 
     def _call(self, head: Box, args: Iterable[Term], fences: str = "()") -> _Laid:
         body = listed(map(self.box, args))
         return row(head, Fence(fences[0], body, fences[1])), _Level.FACTOR
 
+    @lru_cache(maxsize=_REMEMBERED)  # noqa: B019, as equal layouts share their entries
     def _laid(self, term: Term) -> _Laid:
         op, args = term.op, term.args
         match op:
@@ -197,6 +225,9 @@ class _Layout:
                 return Fence("[", listed(map(self.box, args)), "]"), _Level.ATOM
             case Op.NOT:
                 return row(Atom(Role.SIGN, "¬"), self.box(args[0], _Level.FACTOR)), _Level.NOT
+            case Op.OR if (events := _exclusive(term)) is not None:
+                either = (self.box(event, _Level.FACTOR) for event in events)
+                return listed(either, Atom(Role.BINARY, "⊕")), _Level.OR
             case Op.AND if is_chain(args):
                 rest = [row(relation(link.op), self.box(link.args[1], _Level.SUM)) for link in args]
                 return row(self.box(args[0].args[0], _Level.SUM), *rest), _Level.COMPARISON
@@ -211,9 +242,8 @@ class _Layout:
             return listed(sides, relation(op)), _Level.COMPARISON
         if op in _CONNECTIVES:
             word, level = _CONNECTIVES[op]
-            needed = (
-                _Level.NOT if op is Op.OR else level + 1
-            )  # few readers know that `and` binds first
+            # Few readers know that `and` binds first.
+            needed = _Level.NOT if op is Op.OR else level + 1
             return listed((self.box(arg, needed) for arg in args), word), level
         return self._binder(term) or self._call(Atom(Role.FUNCTION, op.value), args)
 
@@ -242,7 +272,7 @@ class _Layout:
 
     def _product(self, factors: tuple[Term, ...]) -> _Laid:
         # On the line, a quotient among factors is clearer stacked than bracketed.
-        stacked = self if self.slashed == MAX_SIZE else replace(self, slashed=0)
+        stacked = self if self.slashed == MAX_SIZE else self._replace(slashed=0)
         items: list[Box] = []
         for position, factor in enumerate(factors, 1):
             box, level = (stacked if factor.op is Op.DIV else self)._laid(factor)
@@ -261,7 +291,7 @@ class _Layout:
             left = self.box(top, _Level.PRODUCT if top.op is Op.MUL else _Level.FACTOR)
             left = bracketed(left) if ends_open else left
             return row(left, SLASH, self.box(bottom, _Level.FACTOR)), _Level.SLASH
-        inner = replace(self, slashed=max(self.slashed, _SHORT_QUOTIENT))
+        inner = self._replace(slashed=max(self.slashed, _SHORT_QUOTIENT))
         small = top.op is bottom.op is Op.NUMBER and max(abs(top.value), abs(bottom.value)) < 100
         return Stack(inner.box(top), inner.box(bottom), small=small), _Level.FACTOR
 
@@ -318,6 +348,11 @@ class _Layout:
                     return self._call(Atom(Role.FUNCTION, word), [body])
                 sign = Atom(Role.SIGN, "∀" if term.op is Op.FORALL else "∃")
                 colon = Atom(Role.RELATION, ":")
+                if term.op is Op.FORALL and (found := _over_range(bound, body)) is not None:
+                    low, high, body = found
+                    span = listed([self.box(low), Atom(Role.SIGN, "…"), self.box(high)])
+                    among = row(self.box(bound), _IN, Fence("{", span, "}"))
+                    return row(sign, among, colon, self.box(body)), _Level.OPEN
                 return row(sign, self._declared(bound), colon, self.box(body)), _Level.OPEN
             case Term(Op.LAMBDA):
                 names = [self.box(name) for name in parameters(term) if name is not OUTCOME]
@@ -330,4 +365,4 @@ class _Layout:
     def _declared(self, bound: Term) -> Box:
         if bound.sort is not Sort.INT:
             return self.box(bound)
-        return row(self.box(bound), Atom(Role.RELATION, "∈"), Atom(Role.SIGN, "ℤ"))
+        return row(self.box(bound), _IN, Atom(Role.SIGN, "ℤ"))

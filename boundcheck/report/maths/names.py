@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
@@ -55,9 +54,9 @@ def verbatim(name: str) -> Atom:
     return Atom(Role.NAME, name)
 
 
-def lookalikes(names: Iterable[str]) -> frozenset[str]:
+@lru_cache(maxsize=1 << 12)
+def lookalikes(names: frozenset[str]) -> frozenset[str]:
     """The spelled-out names that would pass for another, as `eps` does beside `ε`."""
-    names = set(names)
     counts = Counter(map(symbol, names))
     return frozenset(name for name in names if counts[symbol(name)] > 1 and name.isascii())
 

@@ -3,32 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Final, assert_never
 
-from boundcheck.report.maths.boxes import (
-    THIN,
-    Accent,
-    Atom,
-    Box,
-    Choice,
-    Delimiter,
-    Fence,
-    Radical,
-    Role,
-    Row,
-    Script,
-    Stack,
-    is_tall,
-    names_function,
-    pieces,
-)
+from boundcheck.report.maths import boxes
+from boundcheck.report.maths.boxes import THIN, Atom, Box, Role, is_tall, names_function, pieces
 from boundcheck.report.maths.names import ACCENTS, GREEK
 
 _COMMANDS: Final = (
     "≤le ≥ge ≠ne ⋅cdot ·cdot ×times ⟹implies ↦mapsto ∈in ∉notin ∞infty ¬neg ∀forall ∃exists ∑sum "
     "∏prod ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ′prime ⋯cdots ≈approx ≲lesssim ≳gtrsim →to ⇒Rightarrow "
     "∩cap ∪cup ⊂subset ⊆subseteq ⊕oplus ∖setminus ∅emptyset ±pm √surd ∇nabla ∂partial ∫int ∼sim "
-    "∧wedge ∨vee ‖Vert ⟨langle ⟩rangle ≪ll ≫gg {lbrace }rbrace"
+    "∧wedge ∨vee ‖Vert ⟨langle ⟩rangle ≪ll ≫gg {lbrace }rbrace …dots"
 )
 _SYMBOLS: Final = {
     **{letter: f"\\{name} " for name, letter in GREEK.items()},
@@ -62,6 +48,7 @@ _NEEDLESS_SPACE: Final = re.compile(r" (?= )|(?<=[a-zA-Z]) (?=[(),/!\]]|\\,|\\te
 _CHARACTER: Final = re.compile("(.)([\u0300-\u036f]*)", re.DOTALL)
 
 
+@lru_cache(maxsize=1 << 12)
 def tex_text(text: str) -> str:
     """Text that stays text. A character that pdflatex lacks is shown by its code point."""
     found = _CHARACTER.findall(unicodedata.normalize("NFD", text).replace("=\u0338", "≠"))
@@ -96,7 +83,7 @@ def tex(box: Box) -> str:
 def tex_for_paper(box: Box) -> str:
     """For pdflatex, with leave to break a long formula."""
     printer = _Printer(tex_text)
-    parts = [printer.print(piece).strip() for piece in pieces(box)]
+    parts = [printer.print(piece).strip() for piece in pieces(box, boxes.PAPER)]
     # TeX breaks after operators of its own accord.
     whole = " ".join(
         part + "\\allowbreak" * (part.endswith((",", " }")) and index < len(parts))
@@ -119,7 +106,7 @@ class _Printer:
         match box:
             case Atom():
                 return self._atom(box)
-            case Row(items):
+            case boxes.Row(items):
                 # TeX has its own space beside an operator's name.
                 padded = (THIN, *items, THIN)
                 return "".join(
@@ -127,25 +114,25 @@ class _Printer:
                     for before, item, after in zip(padded, items, padded[2:], strict=False)
                     if item != THIN or not (names_function(before) or names_function(after))
                 )
-            case Stack(top, bottom, bar, small):
+            case boxes.Stack(top, bottom, bar, small):
                 command = "binom" if not bar else "tfrac" if small else "frac"
                 return f"\\{command}{self._group(top)}{self._group(bottom)}"
-            case Script(base, below, above):
+            case boxes.Script(base, below, above):
                 lower = f"_{self._group(below)}" if below else ""
                 upper = f"^{self._group(above)}" if above else ""
                 return self.print(base).strip() + lower + ("'" if upper == "^{\\prime}" else upper)
-            case Radical(body):
+            case boxes.Radical(body):
                 return f"\\sqrt{self._group(body)}"
-            case Fence(opening, body, closing):
+            case boxes.Fence(opening, body, closing):
                 left, right = _fence(opening, True), _fence(closing, False)
                 if is_tall(body):
                     return f"\\left{left}{self.print(body)}\\right{right}"
                 return f"{left}{self.print(body)}{right}"
-            case Delimiter(text, opens, tall):
+            case boxes.Delimiter(text, opens, tall):
                 return ("\\bigg" + "rl"[opens]) * tall + _fence(text, opens)
-            case Accent(base, mark):
+            case boxes.Accent(base, mark):
                 return f"\\{mark}{self._group(base)}"
-            case Choice(rows):
+            case boxes.Choice(rows):
                 lines = " \\\\ ".join(" & ".join(map(self.print, each)) for each in rows)
                 return f"\\begin{{cases}}{lines}\\end{{cases}}"
         assert_never(box)

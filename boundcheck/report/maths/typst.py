@@ -1,28 +1,17 @@
 """Boxes as Typst maths. Whatever an author named is written as a string, never as markup."""
 
+from functools import lru_cache
 from typing import Final, assert_never
 
-from boundcheck.report.maths.boxes import (
-    Accent,
-    Atom,
-    Box,
-    Choice,
-    Delimiter,
-    Fence,
-    Radical,
-    Role,
-    Row,
-    Script,
-    Stack,
-    is_tall,
-    pieces,
-)
+from boundcheck.report.maths import boxes
+from boundcheck.report.maths.boxes import Atom, Box, Role, is_tall, pieces
 
 _MARKS: Final = {"hat": "hat", "tilde": "tilde", "bar": "macron"}
 _JOINT: Final = "/**/"  # a space would be printed beside a name or a bar
 _GAPS: Final = {Role.RELATION: 0.28, Role.BINARY: 0.22, Role.COMMA: 0.17}
 
 
+@lru_cache(maxsize=1 << 12)
 def string(text: str) -> str:
     escaped = (c if c.isprintable() and c not in '\\"' else f"\\u{{{ord(c):x}}}" for c in text)
     return f'"{"".join(escaped)}"'
@@ -31,8 +20,8 @@ def string(text: str) -> str:
 def typst(box: Box) -> str:
     """An expression whose value is the formula, which may break between its pieces."""
     parts = []
-    for piece in pieces(box):
-        last = piece.items[-1] if isinstance(piece, Row) else piece
+    for piece in pieces(box, boxes.PAPER):
+        last = boxes.items_of(piece)[-1]
         parts.append(f"box($display({_maths(piece)})$)")
         if isinstance(last, Atom) and last.role in _GAPS:
             parts.append(f"h({_GAPS[last.role]}em, weak: true)")
@@ -43,25 +32,25 @@ def _maths(box: Box) -> str:
     match box:
         case Atom():
             return _atom(box)
-        case Row(items):
+        case boxes.Row(items):
             return _JOINT.join(map(_maths, items))
-        case Stack(top, bottom, bar, small):
+        case boxes.Stack(top, bottom, bar, small):
             stack = f"{'frac' if bar else 'binom'}({_maths(top)}, {_maths(bottom)})"
             return f"inline({stack})" if small else stack
-        case Script(base, below, above):
+        case boxes.Script(base, below, above):
             scripts = [f", {at}: {_maths(s)}" for at, s in (("b", below), ("t", above)) if s]
             return f"attach({_maths(base)}{''.join(scripts)})"
-        case Radical(body):
+        case boxes.Radical(body):
             return f"sqrt({_maths(body)})"
-        case Fence(opening, body, closing):
+        case boxes.Fence(opening, body, closing):
             inside = _JOINT.join([_fence(opening, True), _maths(body), _fence(closing, False)])
             return f"lr({inside})" if is_tall(body) else inside
-        case Delimiter(text, opens, tall):
+        case boxes.Delimiter(text, opens, tall):
             stretched = f"stretch(\\{text}, size: #2.1em)"
             return f'class("normal", {stretched})' if tall else _fence(text, opens)
-        case Accent(base, mark):
+        case boxes.Accent(base, mark):
             return f"{_MARKS[mark]}({_maths(base)})"
-        case Choice(rows):
+        case boxes.Choice(rows):
             return f"cases({', '.join(' & '.join(map(_maths, each)) for each in rows)})"
     assert_never(box)
 

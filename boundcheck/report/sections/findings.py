@@ -1,9 +1,10 @@
 """What is false, what is unknown, and what is taken on trust."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from typing import Final
 
-from boundcheck.goals.verdicts import Verdict
+from boundcheck.language.diagnostics import Span
 from boundcheck.language.document import Kind
 from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
@@ -15,12 +16,16 @@ from boundcheck.report.model import (
     Entry,
     Heading,
     Line,
+    Paragraph,
     Table,
     Text,
     series,
 )
 from boundcheck.run.explain import outcome
 from boundcheck.run.results import Results, StepResult
+
+_CLAIMS: Final = (Kind.HAVE, Kind.SHOW, Kind.USE)
+_ALTERED: Final = "A changed constant alters it: make sure that the source still gives it."
 
 
 def failures(lemmas: Sequence[Exposition], catalogue: Catalogue) -> Iterator[Block]:
@@ -55,9 +60,11 @@ def _finding(lemma: Exposition, step: StepResult, catalogue: Catalogue) -> Entry
             proved = series((link, gap, *statement) for statement, gap, link in claims)
             remarks.append(("The lemma goes on to prove ", *proved, "."))
             break
-    if users := series((catalogue.link(each),) for each in catalogue.dependents(result)):
-        lead = "Later results use the lemma without this step: "
-        remarks.append((lead if step.kind == Kind.ERRATUM else "It may affect ", *users, "."))
+    if step.kind == Kind.ERRATUM:
+        if users := series((catalogue.link(each),) for each in catalogue.users(result)):
+            remarks.append(("The lemma is used, without this step, by ", *users, "."))
+    elif users := series((catalogue.link(each),) for each in catalogue.dependents(result)):
+        remarks.append(("It may affect ", *users, "."))
     blocks: list[Block] = [
         Claim(lemma.statements[step.step.id], lines=[Line(each) for each in remarks])
     ]
@@ -78,19 +85,9 @@ def trust(lemmas: Sequence[Exposition], results: Results, catalogue: Catalogue) 
         if premises:
             yield Heading(title, f"trust-{kind}")
         for lemma, step in premises:
-            text: Text = (
-                f"{step.step.reason.rstrip('.')}. Premise ",
-                lemma.places[step.step.id],
-                " of ",
-            )
-            text += catalogue.link(lemma.result), *_span_of(_below(lemma, step), lemma), "."
-            if step.step.span in altered:
-                text += (
-                    " A changed constant alters it: make sure that the source still gives it.",
-                )
-            yield Claim(
-                lemma.statements[step.step.id], mark=evidence.mark(step), lines=[Line(text)]
-            )
+            if lemma.inherited_from(step) is None:
+                yield _premise(lemma, step, catalogue, step.step.span in altered)
+    yield from _inherited(lemmas, catalogue, altered)
     if results.skipped_displays:
         yield Heading("Displays not checked", "trust-skipped")
         rows: list[list[Text]] = [
@@ -104,14 +101,33 @@ def trust(lemmas: Sequence[Exposition], results: Results, catalogue: Catalogue) 
         yield Table("llp", ("where", "label", "why"), rows)
 
 
-def _below(lemma: Exposition, premise: StepResult) -> Iterable[StepResult]:
-    steps = [step for step in lemma.result.steps if step.step.id > premise.step.id]
-    claims = (Kind.HAVE, Kind.SHOW, Kind.USE)
-    return (step for step in steps if step.kind in claims and step.verdict is Verdict.PROVED)
+def _premise(lemma: Exposition, step: StepResult, catalogue: Catalogue, altered: bool) -> Claim:
+    text: Text = f"{step.step.reason.rstrip('.')}. Premise ", lemma.places[step.step.id]
+    text += " of ", catalogue.link(lemma.result)
+    below = [each for each in lemma.result.steps if each.step.id > step.step.id]
+    if proved := [each for each in below if each.kind in _CLAIMS and each.ok]:
+        text += ", which stands above ", *_range(lemma, proved)
+    text += ".", *[f" {_ALTERED}"] * altered
+    return Claim(lemma.statements[step.step.id], mark=evidence.mark(step), lines=[Line(text)])
 
 
-def _span_of(steps: Iterable[StepResult], lemma: Exposition) -> Text:
-    places = [lemma.places[step.step.id] for step in steps]
-    if not places:
-        return ()
-    return ", which stands above ", places[0], *((" to ", places[-1]) if places[1:] else ())
+def _inherited(
+    lemmas: Sequence[Exposition], catalogue: Catalogue, altered: Collection[Span]
+) -> Iterator[Block]:
+    rows: list[list[Text]] = []
+    for lemma in lemmas:
+        premises = [step for step in lemma.result.steps if step.kind in (Kind.CITE, Kind.UNCHECKED)]
+        for span, run in groupby(premises, key=lambda step: step.step.span):
+            steps = list(run)
+            if (source := lemma.inherited_from(steps[0])) is not None:
+                origin: Text = catalogue.link(source), *[f". {_ALTERED}"] * (span in altered)
+                rows.append([(catalogue.link(lemma.result),), _range(lemma, steps), origin])
+    if rows:
+        yield Heading("Passed on", "trust-inherited")
+        yield Paragraph(("A lemma that uses another with a probability takes over its events.",))
+        yield Table("llp", ("lemma", "premises", "from"), rows)
+
+
+def _range(lemma: Exposition, steps: Sequence[StepResult]) -> Text:
+    first, *rest = (lemma.places[each] for each in sorted(step.step.id for step in steps))
+    return (first, " to ", rest[-1]) if rest else (first,)

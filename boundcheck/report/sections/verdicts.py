@@ -1,20 +1,17 @@
-"""The first screen, and the dependency graph."""
+"""The first screen."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Final
 
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.evidence import TONES
-from boundcheck.report.figures import graph
 from boundcheck.report.model import (
     Block,
     Code,
-    Graph,
     Link,
     Mark,
-    Node,
     Paragraph,
     Table,
     Text,
@@ -25,14 +22,9 @@ from boundcheck.report.model import (
 from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, Results
 
-_LEGEND: Final = (
-    "A line runs down from each lemma to those that use it. A disc holds, and so does all that it "
-    "uses. A half disc holds given its own cited or unchecked premises; these are not passed on, "
-    "since a lemma that uses it must show them or trust them itself. A ring has proved steps, but "
-    "uses a lemma that does not hold. A diamond is unknown, and a cross is false."
-)
 _MOST_ROWS: Final = 16
 _COLUMNS: Final = ("proved", "failed", "unknown", "erratum", "cited", "unchecked")
+_CONCERNS: Final = ("failed", "unknown", "erratum", "unchecked")
 
 
 def _tally(lemmas: Sequence[LemmaResult]) -> Counter[str]:
@@ -46,12 +38,11 @@ def verdicts(results: Results, catalogue: Catalogue) -> Iterator[Block]:
     if results.overrides:
         changes = series((Code(f"{name} = {value}"),) for name, value in results.overrides.items())
         yield Paragraph(("This run sets ", *changes, ", in place of what the files say."))
-    groups: dict[str, list[LemmaResult]] = defaultdict(list)
     by_lemma = len(results.checked) <= _MOST_ROWS
-    for lemma in results.checked:
-        groups[catalogue.anchor(lemma) if by_lemma else catalogue.file(lemma.lemma.span)].append(
-            lemma
-        )
+    if by_lemma:
+        tallies = {catalogue.link(each): _tally([each]) for each in results.checked}
+    else:
+        tallies = _by_file(catalogue)
     columns = [word for word in _COLUMNS if total[word] or word == "proved"]
 
     def cells(tally: Counter[str]) -> list[Text]:
@@ -59,16 +50,27 @@ def verdicts(results: Results, catalogue: Catalogue) -> Iterator[Block]:
             (Mark(f"{tally[w]:,}", TONES.get(w, Tone.BAD)) if tally[w] else "",) for w in columns
         ]
 
-    rows = [
-        [
-            (Link(group[0].name if by_lemma else name, catalogue.anchor(group[0])),),
-            *cells(_tally(group)),
-        ]
-        for name, group in groups.items()
-    ]
+    rows = [[(name,), *cells(tally)] for name, tally in tallies.items()]
     rows += [[("all steps",), *cells(total)]] * (len(rows) > 1)
     head = ["lemma" if by_lemma else "file", *(w.replace("erratum", "errata") for w in columns)]
     yield Table("p" + "r" * len(columns), head, rows)
+
+
+def _by_file(catalogue: Catalogue) -> dict[Link, Counter[str]]:
+    """If the files do not fit on a screen, those with least to report share a row."""
+    tallies = {file: _tally(lemmas) for file, lemmas in catalogue.by_file.items()}
+    shown = set(tallies)
+    if len(tallies) > _MOST_ROWS:
+        concerns = {file: [tally[word] for word in _CONCERNS] for file, tally in tallies.items()}
+        ranked = sorted(tallies, key=concerns.__getitem__, reverse=True)
+        shown = {file for file in ranked[: _MOST_ROWS - 1] if any(concerns[file])}
+    rows = {
+        Link(file, catalogue.file_anchor(file)): tallies[file] for file in tallies if file in shown
+    }
+    if rest := [tally for file, tally in tallies.items() if file not in shown]:
+        name = counted(len(rest), "other file" if shown else "file")
+        rows[Link(name, "lemmas")] = sum(rest, Counter[str]())
+    return rows
 
 
 def _headline(results: Results, total: Counter[str]) -> Text:
@@ -92,24 +94,11 @@ def _headline(results: Results, total: Counter[str]) -> Text:
     if trusted:
         text += " ", Link("Taken on trust", "trust"), ": ", *series(trusted), "."
     if skipped := len(results.skipped_displays):
-        text += " ", Link(counted(skipped, "display"), "trust"), " of the paper went unchecked."
+        text += (
+            " ",
+            Link(counted(skipped, "display"), "trust-skipped"),
+            " of the paper went unchecked.",
+        )
     if solved := sum(step.needs_solver for step in results.steps):
         text += (f" The z3 solver is trusted for {counted(solved, 'step')}.",)
     return text
-
-
-def dependencies(catalogue: Catalogue) -> Iterator[Block]:
-    nodes = [
-        Node(
-            anchor := catalogue.anchor(each),
-            each.name,
-            catalogue.standing(each),
-            catalogue.uses[anchor],
-        )
-        for each in catalogue.lemmas
-    ]
-    used = {anchor for node in nodes for anchor in node.uses}
-    linked = graph.ordered([node for node in nodes if node.uses or node.anchor in used])
-    alone = [node for node in nodes if not (node.uses or node.anchor in used)]
-    yield Paragraph((_LEGEND,))
-    yield Graph([*linked, *alone], [*graph.draw(linked), *graph.draw(alone)])

@@ -8,6 +8,11 @@ function filter() {
     const isOfKind = lemma.dataset.kinds.split(" ").includes(form.elements.kind.value);
     lemma.hidden = !(isOfKind && words.every((word) => text.includes(word)));
   }
+  for (const heading of document.querySelectorAll("#lemmas > h3")) {
+    let next = heading.nextElementSibling;
+    while (next?.matches("article[hidden]")) next = next.nextElementSibling;
+    heading.hidden = !next?.matches("article");
+  }
   form.elements.count.value = `${lemmas.filter((lemma) => !lemma.hidden).length} of ${lemmas.length}`;
   form.parentElement.classList.toggle("brief", !form.elements.derivations.checked);
 }
@@ -15,7 +20,7 @@ function filter() {
 // A link must lead somewhere even if the filter hides its lemma.
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
-  if (target?.closest("article[hidden]")) {
+  if (target?.closest("[hidden]")) {
     form.elements.words.value = "";
     form.elements.kind.value = "lemma";
     filter();
