@@ -49,6 +49,11 @@ KINDS = {
     "a ratio": ("(1 + t)/(3 + t) <= (1 + s)/(3 + s)", "0 <= t <= s"),
     "a divisor whose factors have no evident sign": ("tanh(3j) < 1", "", "j"),
     "a constant quotient in an exponent": ("exp(z + 1/(1 + e)) = exp(z)*exp(1/(1 + e))",),
+    "a case that clashes": (
+        "(pi*(e + k)^2)^(y*k) = pi^(y*k)*((e + k)^2)^(y*k)",
+        "k != 0; y > 0; (pi*(e + k)^2)^(y*k) >= 0; ((e + k)^2)^(y*k) >= 0",
+        "k",
+    ),
     "a square": ("2*sqrt(a*b) <= 3a + b/3", "a >= 0; b >= 0"),
     "roots": ("sqrt(a + b) <= sqrt(a) + sqrt(b)", "a >= 0; b >= 0"),
     "a root of the unknown": ("x <= 2a + b^2", "a >= 0; b >= 0; x >= 0; x <= a + b*sqrt(x)"),

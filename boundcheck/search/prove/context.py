@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 
 from boundcheck.kernel.check import suppositions
-from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, Suppose
+from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Rule, Suppose, Without
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.factoring import cleared, primitive
@@ -138,7 +138,11 @@ class Task(Evident):
 
         def branch(case: Term) -> Proof:
             if case in excluded:
-                return Absurd(self.claim, excluded[case])
+                opposite: Proof = excluded[case]
+                # The kernel looks once the case is assumed, and a clash can hide what was evident.
+                if not self.context.assume(case).scope.evident(opposite.claim):
+                    opposite = Without(opposite.claim, tuple(conjuncts(case)), opposite)
+                return Absurd(self.claim, opposite)
             return then(self.context.assume(case, spent=spent).task(self.claim))
 
         return Cases(self.claim, disjunction, tuple(map(branch, opposites)))
