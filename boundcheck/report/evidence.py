@@ -88,7 +88,8 @@ def _refutation(refuted: Refuted, notation: Notation) -> Text:
     text: Text = "False", *_at(refuted.point)
     if (family := refuted.family) is not None:
         text = "No constant will do, as it fails", *_at(family.points), ". For "
-        text += *assignments(family.shown), " it is false", *_at(refuted.point)
+        there = (" there",) if refuted.point == family.points else _at(refuted.point)
+        text += *assignments(family.shown), " it is false", *there
     sides = [
         _value(notation.spell(side), value, _is_exact(side, refuted.point, value.split(" = ")[-1]))
         for side, value in refuted.sides

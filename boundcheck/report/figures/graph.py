@@ -14,10 +14,10 @@ from boundcheck.report.model import Dot, Drawing, Label, Mark, Node, Shape, Stro
 _ROW: Final = 13.0
 _LANE: Final = 9.0
 _MOST_LANES_WIDTH: Final = 100.0
-_STANDING_WIDTH: Final = 68.0
+_STANDING_WIDTH: Final = 76.0
 _RADIUS: Final = 3.2
 _CHARACTER: Final = 4.3
-_ROWS_A_DRAWING: Final = 16
+_ROWS_A_DRAWING: Final = 8
 _SHORTER: Final = {
     catalogue.GIVEN_CITED: "given cited",
     catalogue.GIVEN_UNCHECKED: "given unchecked",

@@ -18,6 +18,7 @@ _PREAMBLE: Final = r"""\documentclass[10pt]{article}
 _OPENING: Final = r"""% Paste from here, or copy any one lemma into a group like this.
 \begingroup\raggedright\parindent=0pt\parskip=3pt\lineskiplimit=2pt\lineskip=3pt"""
 _ANCHORS: Final = {0: "west", 0.5: "center", 1: "east"}
+_TABLE: Final = r"{\small\renewcommand{\arraystretch}{1.15}"
 _WRAPPED: Final = r">{\raggedright\arraybackslash}p{%.2f\linewidth}"
 
 
@@ -47,8 +48,8 @@ def _block(block: Block) -> Iterator[str]:
             layout = columns.replace("p", _WRAPPED % max(0.28, 0.74 - 0.09 * len(columns)))
             top = " & ".join(rf"\textbf{{{tex_text(each)}}}" for each in head)
             body = "".join(" & ".join(map(_text, cells)) + " \\\\\n" for cells in rows)
-            opening = f"{{\\small\\begin{{longtable}}[l]{{{layout}}}\n\\hline\n{top} \\\\\n"
-            yield f"{opening}\\hline\\endhead\n{body}\\hline\n\\end{{longtable}}}}"
+            opening = f"{_TABLE}\\begin{{longtable}}[l]{{{layout}}}\n\\hline\n{top} \\\\\n"
+            yield f"{opening}\\hline\n{body}\\hline\n\\end{{longtable}}}}"
         case model.Figure(drawings, caption):
             pictures = "".join(map(_picture, drawings))
             below = rf"\nobreak\footnotesize {_text(caption)}\par"

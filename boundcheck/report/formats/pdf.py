@@ -13,6 +13,7 @@ from boundcheck.report.model import COLOURS, Block, Inline, Report, Shape, Text,
 
 _OTHER_SCRIPTS: Final = re.compile("[\\u0530-\\u1cff\\u2e80-\\ud7ff]")
 _ALIGNMENTS: Final = {"l": "left", "p": "left", "r": "right"}
+_MANY_ENTRIES: Final = 100
 
 
 def render(report: Report) -> bytes:
@@ -33,7 +34,13 @@ def source(report: Report) -> str:
     ]
     for section in report.sections:
         parts.append(f"#section({string(section.title)}, {string(section.anchor)})")
-        parts += [f"#{_block(block)}" for block in section.blocks]
+        is_long = sum(isinstance(block, model.Entry) for block in section.blocks) > _MANY_ENTRIES
+        for block in section.blocks:
+            if is_long and isinstance(block, model.Heading):
+                parts.append(
+                    "#pagebreak(weak: true)"
+                )  # Typst sets each run of pages on its own core
+            parts.append(f"#{_block(block)}")
     return "\n".join(parts)
 
 
@@ -61,14 +68,28 @@ def _block(block: Block) -> str:
             return f"strips({_array(map(_drawing, drawings))})"
         case model.Claim(text, tag, anchor, mark, lines):
             steps = _array(
-                f"({line.depth}, {string(line.tag)}, {_text(line.text)})" for line in lines
+                f"({line.depth}, {string(line.tag)}, {_text(_unlinked(line.text, anchor))})"
+                for line in lines
             )
             verdict = _inline(mark) if mark else "none"
             return f"claim({string(tag)}, {string(anchor)}, {_text(text)}, {verdict}, {steps})"
         case model.Entry(title, anchor, mark, source, inner):
             top = f"entry({string(title)}, {string(anchor)}, {_inline(mark)}, {_text(source)})"
-            return "{" + "\n".join([top, *map(_block, inner)]) + "}"
+            whole = "{" + "\n".join([top, *map(_block, inner)]) + "}"
+            is_finding = not block.keywords and len(inner) <= 2  # its plot stays on its page
+            return f"together({whole})" if is_finding else whole
     assert_never(block)
+
+
+def _unlinked(text: Text, anchor: str) -> Text:
+    """Without links to the lines of the same lemma, which are close by and slow to make."""
+    lemma = anchor.rpartition("-")[0]
+    return tuple(
+        part.text
+        if isinstance(part, model.Link) and part.anchor.rpartition("-")[0] == lemma
+        else part
+        for part in text
+    )
 
 
 def _text(text: Text) -> str:

@@ -157,7 +157,9 @@ def pieces(box: Box, widest_group: float) -> list[Box]:
     widths, previous = [0.0], None
     for item in _opened(box, widest_group):
         role, room = previous.role if isinstance(previous, Atom) else None, width(item)
-        crowded = role is Role.SPACE and widths[-1] + room > widest_group
+        crowded = role is Role.SPACE and (
+            widths[-1] + room > widest_group or isinstance(item, Delimiter)
+        )
         if role in _BREAKS or (crowded and not names_function(found[-1][-2:][0])):
             found.append([])
             widths.append(0)

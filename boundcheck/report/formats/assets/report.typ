@@ -1,4 +1,5 @@
 #let faint = rgb("#5c616a")
+#let blue = rgb("#1b5fa8")
 #let hairline = 0.5pt + rgb("#c9cdd3")
 
 #set page(paper: "a4", margin: (x: 20mm, y: 22mm), numbering: "1")
@@ -8,20 +9,28 @@
 #show raw: set text(size: 1.02em)
 #show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
 #show heading.where(level: 1): set block(above: 1.7em, below: 0.8em)
-#show heading.where(level: 2): set text(size: 10.5pt)
+#show heading.where(level: 3): set text(size: 10.5pt)
 
 #let target(anchor) = if anchor != "" [#metadata(none)#label(anchor)]
-#let goto(anchor, body) = link(label(anchor), text(fill: rgb("#1b5fa8"), body))
+#let goto(anchor, body) = link(label(anchor), text(fill: blue, body))
 #let verdict(body, colour) = box(text(fill: colour, size: 8.5pt, weight: "bold", body))
-#let masthead(title) = block(below: 1em, text(size: 18pt, weight: "bold", title))
+#let masthead(title) = {
+  block(below: 1em, text(size: 18pt, weight: "bold", title))
+  context text(size: 8.5pt, query(heading.where(level: 1)).map(section => {
+    let place = section.location()
+    box(link(place, text(fill: blue, section.body)) + text(fill: faint)[~#place.page()])
+  }).join(h(0.9em, weak: true)))
+}
 #let section(title, anchor) = [#heading(title)#label(anchor)]
 #let subsection(title, anchor) = [#heading(level: 2, title)#label(anchor)]
 #let aside(body) = block(text(size: 9pt, fill: faint, body))
 
+#let together(body) = block(above: 1.3em, breakable: false, body)
+
 #let entry(title, anchor, mark, source) = block(
   above: 1.3em, width: 100%, stroke: (top: hairline), inset: (top: 0.8em), sticky: true, breakable: false,
   {
-    grid(columns: (1fr, auto), column-gutter: 1em, subsection(title, anchor), mark)
+    grid(columns: (1fr, auto), column-gutter: 1em, [#heading(level: 3, title)#label(anchor)], mark)
     block(above: 0.6em, text(size: 8.5pt, fill: faint, source))
   },
 )
