@@ -116,7 +116,8 @@ def _better_bound(context: Context, fact: Fact, base: Atom, any_gain: bool) -> P
     if new.low is None or not _gains(old, new.low, new.low_open or fact.strict, any_gain):
         return None
     lower = range_facts(scope, edge)[0] if abs(new.low) < 1 << 300 else None
-    if lower is None:
+    # The range of `edge` less its bound is worked out afresh, and may come out wider.
+    if lower is None or not scope.evident(lower.proof.claim):
         return None
     strict = fact.strict or lower.strict
     claim = at_least_zero(base.poly * sign - (edge - lower.poly), strict)
