@@ -1,13 +1,14 @@
 """Premises that a lemma can do without.
 
-A certificate takes signs and ranges from all that is in scope, so reading it does not tell. The
-lemma is checked again without the premise instead, and each old proof is tried before a search.
+A proof may draw on a premise that another proof would not need. So the lemma is checked again
+without the premise, and each old proof is tried before a search.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
+from boundcheck.goals.obligations import Obligation
 from boundcheck.goals.steps import Premise, StepId, premises_of, steps_of
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.language.diagnostics import Span
@@ -19,7 +20,7 @@ from boundcheck.run.lemma import LemmaCheck
 from boundcheck.run.pool import Crew
 from boundcheck.run.results import LemmaResult, StepResult
 from boundcheck.run.settings import Settings
-from boundcheck.run.tasks import Answer, Task
+from boundcheck.run.tasks import Answer
 
 _LEAST_SECONDS: Final = 1.0
 _PATIENCE: Final = 4  # times the lemma's slowest step
@@ -40,9 +41,9 @@ class _OldProofs(Cache):
                 if (entry := encode(Answer(goal.evidence))) is not None:
                     self._by_claim[goal.obligation.goal.claim] = entry
 
-    def entries(self, task: Task) -> list[bytes]:
-        old = self._by_claim.get(task.obligation.goal.claim)
-        return [*filter(None, [old]), *super().entries(task)]
+    def entries(self, obligation: Obligation, lemma: str) -> list[bytes]:
+        old = self._by_claim.get(obligation.goal.claim)
+        return [*filter(None, [old]), *super().entries(obligation, lemma)]
 
 
 def unused_premises(

@@ -1,12 +1,15 @@
 """The `boundcheck` command. Each command is a module here, and a line of `group.COMMANDS`."""
 
+import gc
 import sys
 
 INTERRUPTED = 130
-_NEED_A_WORKER = ("check", "prove", "tighten")
+_OBJECTS_A_COLLECTION = 200_000  # a run keeps most of what it makes, so collecting often is slow
+_NEED_A_WORKER = ("check", "prove", "tighten", "report", "export")
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         if sys.argv[1:] and sys.argv[1] in _NEED_A_WORKER:
             # A worker takes longest to start, so it goes before even the command line is parsed.
@@ -16,4 +19,7 @@ def main() -> None:
         from boundcheck.cli.group import boundcheck
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    boundcheck(prog_name="boundcheck")
+    try:
+        boundcheck(prog_name="boundcheck")
+    finally:
+        gc.freeze()  # or Python would pass over all the results again as it exits

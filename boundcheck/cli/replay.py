@@ -1,6 +1,5 @@
 """`boundcheck replay`."""
 
-import gc
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,10 +29,6 @@ def command(context: click.Context, folder: Path) -> None:
 
     The exit status is that of `boundcheck check`, or 1 if any evidence is rejected.
     """
-    # The kernel's caches are long-lived, and passing over them again and again takes seconds.
-    thresholds = gc.get_threshold()
-    context.call_on_close(lambda: gc.set_threshold(*thresholds))
-    gc.set_threshold(200_000)
     found = replay(folder)
     for name, steps in found.lemmas.items():
         _print_lemma(name, steps)

@@ -7,8 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Final
 
-from boundcheck.export.evidence import Writer
 from boundcheck.export.replay import ARCHIVE, FORMAT, read_sources
+from boundcheck.goals.evidence import Writer
+from boundcheck.goals.verdicts import Evidence, Proved
 from boundcheck.language.diagnostics import Span, error
 from boundcheck.language.document import Document
 from boundcheck.language.source import read_source
@@ -50,19 +51,27 @@ class Archive:
 
 
 def _lemma(result: LemmaResult, names: Mapping[str, str]) -> dict[str, Any]:
-    writer = Writer()
+    writer, points = Writer(), dict[str, int]()
+
+    def written(evidence: Evidence) -> dict[str, Any]:
+        if not isinstance(evidence, Proved):
+            return writer.write(evidence)
+        point = json.dumps(writer.point(evidence.instance.point))
+        return writer.write(evidence) | {"point": points.setdefault(point, len(points))}
+
     steps = [
         {
             "line": step.line,
             "kind": step.kind,
             "statement": step.statement,
             "verdict": step.verdict.value,
-            "goals": [writer.write(goal.evidence) for goal in step.goals],
+            "goals": [written(goal.evidence) for goal in step.goals],
         }
         for step in result.steps
     ]
     file = names[result.lemma.span.file]
-    return {"name": result.name, "file": file, "steps": steps, "terms": writer.table.rows}
+    shared = {"points": [*map(json.loads, points)], "terms": writer.table.rows}
+    return {"name": result.name, "file": file, "steps": steps, **shared}
 
 
 def _laid_out(value: Any, indent: str = "", spread: bool = True) -> str:

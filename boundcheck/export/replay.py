@@ -7,14 +7,15 @@ supply evidence, so whatever they leave out or misquote is rejected.
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from graphlib import TopologicalSorter
 from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Final, NamedTuple
 
-from boundcheck.export.evidence import Reader, certificate_of
-from boundcheck.goals.obligations import Point
+from boundcheck.goals.evidence import Instances, Reader, certificate_of
+from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.steps import Step, StepId, steps_of
 from boundcheck.goals.verdicts import (
     Certificate,
@@ -28,6 +29,7 @@ from boundcheck.kernel.errors import Rejected
 from boundcheck.language.diagnostics import Span, error
 from boundcheck.language.document import Document, Kind, Lemma, Use
 from boundcheck.language.names import canonical
+from boundcheck.logic.printing import show
 from boundcheck.logic.terms import Term
 from boundcheck.run.sources import errors_of, read_lemmas
 
@@ -159,7 +161,8 @@ class _LemmaReplay:
     def run(self, lines: Sequence[Sequence[Step]], entry: Any) -> list[ReplayedStep]:
         steps = [step for line in lines for step in line]
         try:
-            reader, stored = Reader(entry["terms"]), list(entry["steps"])
+            self._reader, stored = Reader(entry["terms"], Instances()), list(entry["steps"])
+            self._point = cache(lambda index: self._reader.point(entry["points"][index]))
             fault = (
                 "" if len(stored) == len(steps) else "the export lists other steps for its lemma"
             )
@@ -168,7 +171,7 @@ class _LemmaReplay:
         if fault:
             return [ReplayedStep(step, fault=fault) for step in steps]
         for step, data in zip(steps, stored, strict=True):
-            self._record(self._replay(step, data, reader))
+            self._record(self._replay(step, data))
         return [step for line in lines for step in self._counted(line)]
 
     def _counted(self, line: Sequence[Step]) -> Iterator[ReplayedStep]:
@@ -177,13 +180,13 @@ class _LemmaReplay:
         for result in results:
             yield replace(result, counts_as=erratum) if line[0].kind == Kind.ERRATUM else result
 
-    def _replay(self, step: Step, data: Any, reader: Reader) -> ReplayedStep:
+    def _replay(self, step: Step, data: Any) -> ReplayedStep:
         try:
             quoted = data["line"], data["kind"], data["statement"]
             if quoted != (step.span.line, step.kind, step.statement):
                 raise Rejected("the export misquotes this step of its source")
             evidence = tuple(
-                reader.judge(goal, given, self._sure_facts if goal.sure else self._facts)
+                self._judge(goal, given)
                 for goal, given in zip_longest(step.obligations, data["goals"])
                 if given is not None
             )
@@ -199,6 +202,13 @@ class _LemmaReplay:
         except _MALFORMED as fault:
             return ReplayedStep(step, fault=f"its evidence is malformed: {fault!r:.200}")
         return ReplayedStep(step, evidence, verdict, verdict)
+
+    def _judge(self, obligation: Obligation, data: Any) -> Evidence:
+        evidence = self._reader.judge(obligation, data, lambda: self._point(data["point"]))
+        for fact in evidence.facts if isinstance(evidence, Proved) else ():
+            if fact not in (self._sure_facts if obligation.sure else self._facts):
+                raise Rejected(f"no premise or confirmed step above it gives {show(fact):.200}")
+        return evidence
 
     def _are_proved(self, steps: Sequence[StepId]) -> bool:
         return all(

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Final
 
 from boundcheck.benchmark.encoding import Dialect, Unsupported, encode
-from boundcheck.export.evidence import certificate_of
 from boundcheck.export.naming import Names
+from boundcheck.goals.evidence import certificate_of
 from boundcheck.goals.verdicts import Certificate, Proved
 from boundcheck.kernel.check import check_proof, obligation
 from boundcheck.language.diagnostics import printable

@@ -20,9 +20,10 @@ from boundcheck.goals.verdicts import (
     Vacuous,
 )
 from boundcheck.kernel.check import check_proof
+from boundcheck.kernel.check import obligation as whole_claim
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.models import check_function, closed, copied
-from boundcheck.kernel.proofs import Proof
+from boundcheck.kernel.proofs import Evident, Proof
 from boundcheck.kernel.witness import Undefinedness, check_point, check_witness
 from boundcheck.logic.binders import opened
 from boundcheck.logic.domains import defined, requirements
@@ -45,6 +46,11 @@ def certify(goal: Goal, proof: Proof) -> Certificate:
     return Certificate(goal, proof, check_proof(goal, proof).needs_solver)
 
 
+def repetition(goal: Goal) -> Certificate:
+    """That the claim follows from itself."""
+    return certify(Goal(goal.variables, (goal.claim,), goal.claim), Evident(whole_claim(goal)))
+
+
 def confirm(goal: Goal, point: Point) -> Instance:
     check_point(goal.variables, goal.premises, point)
     return Instance(goal.premises, copied(point))
@@ -53,10 +59,11 @@ def confirm(goal: Goal, point: Point) -> Instance:
 def proved(
     obligation: Obligation, facts: Sequence[Term], certificate: Certificate, instance: Instance
 ) -> Proved:
-    """A proof from the premises and proved `facts`, with a point that meets the premises."""
+    """A proof from some premises and proved `facts`, with a point that meets all the premises."""
     _require_settled(obligation)
-    goals = obligation.goal, with_facts(obligation.goal, facts)
-    if obligation.point is not None or certificate.goal not in goals:
+    goal, shown = obligation.goal, certificate.goal
+    follows = shown.claim is goal.claim and set(shown.premises) <= {*goal.premises, *facts}
+    if obligation.point is not None or not follows:
         raise Rejected("the certificate is for another goal")
     if instance.premises != obligation.goal.premises:
         raise Rejected("the point is for other premises")

@@ -43,14 +43,14 @@ def erratum_counts_as(links: Iterable[Verdict]) -> Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Certificate:
-    """A proof that the kernel accepted for `goal`, whose premises include any earlier steps."""
+    """A proof that the kernel accepted for `goal`, whose premises are all that it draws on."""
 
     goal: Goal
     proof: Proof
     needs_solver: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Instance:
     """A point at which the kernel found all of `premises` defined and true."""
 
@@ -69,6 +69,12 @@ class Proved:
     certificate: Certificate | None
     instance: Instance
     constants: Point | None = None
+
+    @property
+    def facts(self) -> tuple[Term, ...]:
+        """The earlier steps that the proof draws on."""
+        given = self.certificate.goal.premises if self.certificate else ()
+        return tuple(formula for formula in given if formula not in self.instance.premises)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """Proofs as versioned JSON: a table of terms and a table of nodes, each after what it refers to."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import fields
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Final, get_args
 
 from flint import fmpq
@@ -10,12 +12,16 @@ from flint import fmpq
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Cut, Part, Proof
 from boundcheck.logic.polynomials import fraction, rational
-from boundcheck.logic.terms import Op, Sort, Term, apply, make, number, subterms, variable
+from boundcheck.logic.terms import Op, Sort, Term, apply, make, number, variable
 
 FORMAT: Final = 1
 MAX_TERM_SIZE: Final = 10_000_000  # as if nothing were shared
 _PROOFS: Final = get_args(Proof)
 _KINDS: Final = {kind.__name__.lower(): kind for kind in (*_PROOFS, Part, Cut)}
+_FIELDS: Final = {
+    name: [(field.name, str(field.type)) for field in fields(kind)] for name, kind in _KINDS.items()
+}
+_OPERATORS: Final = {op.value: op for op in Op if op not in (Op.NUMBER, Op.VARIABLE, Op.APPLY)}
 
 
 class TermTable:
@@ -26,12 +32,16 @@ class TermTable:
         self._indices: dict[Term, int] = {}
 
     def index(self, term: Term) -> int:
-        if term not in self._indices:
-            for part in subterms(term):
-                if part not in self._indices:
-                    self._indices[part] = len(self.rows)
-                    self.rows.append(self._row(part))
-        return self._indices[term]
+        indices, waiting = self._indices, [term]
+        while waiting:
+            if (part := waiting.pop()) in indices:
+                continue
+            if missing := [arg for arg in reversed(part.args) if arg not in indices]:
+                waiting += [part, *missing]
+            else:
+                indices[part] = len(self.rows)
+                self.rows.append(self._row(part))
+        return indices[term]
 
     def _row(self, term: Term) -> list[Any]:
         if term.op is Op.NUMBER:
@@ -44,18 +54,23 @@ def read_terms(rows: list[list[Any]]) -> dict[int, Term]:
     """The inverse of `TermTable`."""
     terms: dict[int, Term] = {}
     for index, (head, *rest) in enumerate(rows):
-        match Op(head):
-            case Op.NUMBER:
-                terms[index] = number(_read_rational(*rest))
-            case Op.VARIABLE:
-                terms[index] = variable(str(rest[0]), Sort(rest[1]))
-            case Op.APPLY:
-                terms[index] = apply(str(rest[0]), [terms[i] for i in rest[2:]], Sort(rest[1]))
-            case op:
-                terms[index] = make(op, *(terms[i] for i in rest))
-        if terms[index].size > MAX_TERM_SIZE:
+        if head in _OPERATORS:
+            term = make(_OPERATORS[head], *[terms[i] for i in rest])
+        elif head == "apply":
+            term = apply(str(rest[0]), [terms[i] for i in rest[2:]], Sort(rest[1]))
+        else:
+            term = _read_leaf(head, *rest)
+        if term.size > MAX_TERM_SIZE:
             raise ValueError(f"a term has over {MAX_TERM_SIZE:,} symbols")
+        terms[index] = term
     return terms
+
+
+@lru_cache(maxsize=1 << 12, typed=True)
+def _read_leaf(head: str, *rest: str) -> Term:
+    if Op(head) is Op.NUMBER:
+        return number(_read_rational(*rest))
+    return variable(str(rest[0]), Sort(rest[1]))
 
 
 def _read_rational(text: str) -> Fraction:
@@ -65,61 +80,68 @@ def _read_rational(text: str) -> Fraction:
     return fraction(fmpq(text))
 
 
-def to_json(proof: Proof) -> dict[str, Any]:
-    table = TermTable()
+def write_nodes(proof: Proof, table: TermTable) -> list[dict[str, Any]]:
+    """The proof's nodes, the root last. Several proofs may share a table of terms."""
     nodes: list[dict[str, Any]] = []
     indices: dict[object, int] = {}
 
     def write(value: Any) -> Any:
-        match value:
-            case Term():
-                return {"term": table.index(value)}
-            case Fraction():
-                return {"rational": str(rational(value))}
-            case tuple():
-                return [write(item) for item in value]
-            case int() | str():
-                return value
+        if isinstance(value, Term):
+            return {"term": table.index(value)}
+        if isinstance(value, tuple):
+            return [write(item) for item in value]
+        if isinstance(value, int | str):
+            return value
+        if isinstance(value, Fraction):
+            return {"rational": str(rational(value))}
         if value not in indices:
-            row = {field.name: write(getattr(value, field.name)) for field in fields(value)}
+            kind = type(value).__name__.lower()
+            row = {name: write(getattr(value, name)) for name, _ in _FIELDS[kind]}
             indices[value] = len(nodes)
-            nodes.append({"by": type(value).__name__.lower(), **row})
+            nodes.append({"by": kind, **row})
         return {"node": indices[value]}
 
     write(proof)
-    return {"format": FORMAT, "terms": table.rows, "nodes": nodes}
+    return nodes
 
 
-def from_json(data: dict[str, Any]) -> Proof:
-    """The proof that the data describes, still unchecked. Raises `Rejected` if there is none."""
+def read_nodes(rows: list[dict[str, Any]], terms: Mapping[int, Term]) -> Proof:
+    """The proof that the rows describe, still unchecked. Malformed rows may raise anything."""
     nodes: dict[int, Any] = {}
 
     def read(value: Any, annotation: str) -> Any:
         """The value, if it is of the kind that the field's annotation names."""
-        match value:
-            case list() if annotation.startswith("tuple["):
-                return tuple(
-                    read(item, annotation[len("tuple[") : -len(", ...]")]) for item in value
-                )
-            case {"term": index} if annotation == "Term":
-                return terms[index]
-            case {"rational": text} if annotation == "Fraction":
-                return _read_rational(text)
-            case {"node": index}:
-                value = nodes[index]
+        if annotation == "Term":
+            return terms[value["term"]]
+        if annotation == "Fraction":
+            return _read_rational(value["rational"])
+        if annotation.startswith("tuple[") and isinstance(value, list):
+            return tuple([read(item, annotation[len("tuple[") : -len(", ...]")]) for item in value])
+        if isinstance(value, dict):
+            value = nodes[value["node"]]
         kind = "Proof" if isinstance(value, _PROOFS) else type(value).__name__
         if kind not in annotation.split(" | "):
             raise ValueError(f"a {kind} stands where a {annotation} should")
         return value
 
+    for index, row in enumerate(rows):
+        values = [read(row[name], annotation) for name, annotation in _FIELDS[row["by"]]]
+        nodes[index] = _KINDS[row["by"]](*values)
+    proof: Proof = read({"node": len(nodes) - 1}, "Proof")
+    return proof
+
+
+def to_json(proof: Proof) -> dict[str, Any]:
+    table = TermTable()
+    nodes = write_nodes(proof, table)
+    return {"format": FORMAT, "terms": table.rows, "nodes": nodes}
+
+
+def from_json(data: dict[str, Any]) -> Proof:
+    """The proof that the data describes, still unchecked. Raises `Rejected` if there is none."""
     try:
         if data["format"] != FORMAT:
             raise Rejected(f"this version reads certificate format {FORMAT}, not {data['format']}")
-        terms = read_terms(data["terms"])
-        for index, row in enumerate(data["nodes"]):
-            kind = _KINDS[row["by"]]
-            nodes[index] = kind(*(read(row[f.name], str(f.type)) for f in fields(kind)))
-        proof: Proof = read({"node": len(nodes) - 1}, "Proof")
+        return read_nodes(data["nodes"], read_terms(data["terms"]))
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"the certificate is malformed: {error!r}") from error
-    return proof

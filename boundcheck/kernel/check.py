@@ -1,5 +1,6 @@
 """The proof checker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Final, assert_never
@@ -64,13 +65,17 @@ class Accepted:
         return bool(self.queries)
 
 
-def opening_scope(goal: Goal) -> Scope:
+def facts_from(premises: Sequence[Term]) -> list[Term]:
     """The premises, each of which is defined where it holds."""
-    parts = [part for premise in goal.premises for part in conjuncts(premise)]
-    return Scope().assume(*map(defined, parts), *parts)
+    parts = [part for premise in premises for part in conjuncts(premise)]
+    return [*(need for part in parts for need in conjuncts(defined(part))), *parts]
 
 
-@lru_cache(maxsize=8)
+def opening_scope(goal: Goal) -> Scope:
+    return Scope().assume(*facts_from(goal.premises))
+
+
+@lru_cache(maxsize=256)
 def _own_scope(premises: tuple[Term, ...]) -> Scope:
     """Goals often share premises, which cost more than most proofs do. Search never sees this."""
     return opening_scope(Goal((), premises, FALSE))
@@ -94,7 +99,7 @@ def opening_box(scope: Scope, polys: list[Poly], formulas: list[Term]) -> Box:
 
 def check_proof(goal: Goal, proof: Proof) -> Accepted:
     """Accept a proof that the goal's claim is defined and true, or raise `Rejected`."""
-    checker = _Checker()
+    checker = Checker()
     try:
         checker.expect(_own_scope(goal.premises), proof, obligation(goal))
     except (Undecided, Undefined) as error:
@@ -107,7 +112,7 @@ def check_proof(goal: Goal, proof: Proof) -> Accepted:
 def holds_in(scope: Scope, proof: Proof) -> bool:
     """Whether a part of a proof stands in this scope. For search: it grants no verdict."""
     try:
-        _Checker().check(scope, proof)
+        Checker().check(scope, proof)
     except (Rejected, Undecided, Undefined, ArithmeticError, RecursionError):
         return False
     return True
@@ -131,7 +136,7 @@ def _count(pieces: Cut | int, counted: dict[Cut, int]) -> int:
     return counted[pieces]
 
 
-class _Checker:
+class Checker:
     def __init__(self) -> None:
         self.queries: list[str] = []
         self._checked: dict[Proof, Scope] = {}
@@ -267,7 +272,7 @@ class _Checker:
                 _require(shown, "an enclosure is too wide", proof)
 
 
-class _LastStep(_Checker):
+class _LastStep(Checker):
     def check(self, scope: Scope, proof: Proof) -> Term:
         return proof.claim
 

@@ -88,12 +88,14 @@ class _Assembly:
             names, lemmas = self._exports[imported]
             namespace.names.update(names)
             signatures |= lemmas
+        if file.defined is None or file.defined[0] != self._overrides:
+            file.defined = self._overrides, {}
         # Broken lines go first, since one of them may put the base of every `log` in doubt.
         for line in sorted(file.definitions, key=lambda line: isinstance(line, DefinitionLine)):
             if isinstance(line, BrokenLine):
                 self._spoil(namespace, line.names, line.diagnostics)
             else:
-                self._define(line, namespace)
+                self._define(line, namespace, file.defined[1])
         for parsed in file.lemmas:
             if parsed.heading.name not in self._lemma_places:
                 self._lemma_places[parsed.heading.name] = parsed.heading.span
@@ -131,14 +133,20 @@ class _Assembly:
         self.diagnostics += causes(diagnostics)
         namespace.spoil(names, diagnostics[0].span)
 
-    def _define(self, line: DefinitionLine, namespace: Namespace) -> None:
+    def _define(
+        self, line: DefinitionLine, namespace: Namespace, known: dict[str, Definition]
+    ) -> None:
+        """`known` has what the file's lines meant in another document that imports it."""
         name = line.name.name
         try:
             # One name has one meaning in a document, even in files that do not see each other.
             if earlier := self.consts.get(name) or self.defs.get(name):
                 message = f"`{name}` is already declared, at {earlier.span}"
                 raise error(namespace.span(line.name), message, "choose another name")
-            definition = define(line, namespace)
+            if self.diagnostics:
+                definition = define(line, namespace)
+            else:
+                definition = known[name] = known.get(name) or define(line, namespace)
         except InputError as fault:
             namespace.names.pop(name, None)  # neither of two definitions is safe to use
             self._spoil(namespace, [name], fault.diagnostics)

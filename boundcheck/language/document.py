@@ -130,7 +130,8 @@ class Use:
 
     def here(self, formula: Term) -> Term:
         """What a formula of the other lemma says in this one."""
-        return self.throughout(substitute(formula, self.bindings))
+        changed = {name: value for name, value in self.bindings.items() if value is not name}
+        return self.throughout(substitute(formula, changed))
 
 
 Line: TypeAlias = Statement | Use

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
 from typing import Final, NamedTuple, TypeAlias, assert_never
 
 from boundcheck.language import limits
@@ -148,8 +149,8 @@ class Namespace:
 
     def variables(self) -> frozenset[Term]:
         """All that are in force, even those whose names are shadowed."""
-        bindings = (binding for names in self.names.maps for binding in names.values())
-        return frozenset(binding.term for binding in bindings if isinstance(binding, Variable))
+        bindings = chain.from_iterable([names.values() for names in self.names.maps])
+        return frozenset([binding.term for binding in bindings if type(binding) is Variable])
 
     def bind(self, name: Name, sort: Sort, *, random: bool = False) -> Term:
         """A parameter or a bound variable. It gains primes if a `let` might mention its name."""

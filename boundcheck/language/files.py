@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
-from boundcheck.language.document import Lemma
+from boundcheck.language.document import Definition, Lemma
 from boundcheck.language.lemmas import ParsedLemma
 from boundcheck.language.limits import IMPORT_DEPTH
 from boundcheck.language.lines import (
@@ -35,7 +35,8 @@ class ParsedFile:
     lemmas: list[ParsedLemma] = field(default_factory=list)
     values: set[str] = field(default_factory=set)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    # The lemmas as last built with no fault in sight, and the overrides that they saw.
+    # What was last built with no fault in sight, and the overrides that it saw.
+    defined: tuple[Mapping[str, object], dict[str, Definition]] | None = None
     built: tuple[Mapping[str, object], list[Lemma]] | None = None
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Final, NamedTuple, Protocol
 
 from boundcheck.language.diagnostics import Diagnostic
@@ -66,6 +67,7 @@ _PHRASES: Final = {
     "for": ("each",),
     "depending": ("on",),
 }
+_OPENING_WORDS: Final = frozenset({*_PHRASES, *_SOFT_DECLARATIONS, "note", "log"})
 SUPERSCRIPT: Final = "^("  # opens a run of raised characters, which a `)` closes
 BRACKETS: Final = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", SUPERSCRIPT: ")"}
 
@@ -153,7 +155,7 @@ def tokenize(text: str) -> list[Token]:
     """Never fails: what cannot be read becomes a stray token, for the parser to report."""
     tokens: list[Token] = []
     for token in _scan(text):
-        if tokens and _is_keyword_before(tokens[-1], token):
+        if tokens and tokens[-1].text in _OPENING_WORDS and _is_keyword_before(tokens[-1], token):
             tokens[-1] = _as_keyword(tokens[-1])
             if token.category is Category.NAME and tokens[-1].text not in _SOFT_DECLARATIONS:
                 token = _as_keyword(token)
@@ -198,6 +200,7 @@ def _scan(text: str, offset: int = 0) -> Iterator[Token]:
         fresh_line = False
 
 
+@lru_cache(maxsize=1 << 12)
 def _standard(group: str, typed: str) -> tuple[Category, str]:
     match group:
         case "name":

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from boundcheck.logic.binders import attainable, converges, in_range
-from boundcheck.logic.formulas import negate
+from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.terms import (
     BINDERS,
     FALSE,
@@ -105,11 +106,16 @@ def requirements(term: Term) -> list[Requirement]:
                 found += [need for need in own if need not in late]
                 found += [_for_all(node, need) for need in visit(node.args[-1])] + late
             else:
-                found = [
-                    _guarded(node, position, need)
-                    for position, arg in enumerate(node.args)
-                    for need in visit(arg)
-                ] + own
+                found, met = [], set[Term]()
+                for position, arg in enumerate(node.args):
+                    inner = [need for need in visit(arg) if need.condition not in met]
+                    found += [_guarded(node, position, need) for need in inner]
+                    # An argument is reached only once these are defined and, after `and`, true.
+                    if position == 0 or node.op is not Op.IF:
+                        met.update(need.condition for need in inner)
+                    if node.op is Op.AND or node.op is Op.IMPLIES:
+                        met.update(conjuncts(arg))
+                found += own
             done[node] = list(dict.fromkeys(found))
         return done[node]
 
@@ -144,6 +150,7 @@ def _for_all(binder: Term, need: Requirement) -> Requirement:
     return Requirement(need.subterm, make(Op.FORALL, bound, condition))
 
 
+@lru_cache(maxsize=1 << 14)
 def defined(term: Term) -> Term:
     """The formula that holds exactly where `term` is defined."""
     return join(Op.AND, dict.fromkeys(need.condition for need in requirements(term)))

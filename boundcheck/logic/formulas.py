@@ -1,6 +1,7 @@
 """The Boolean structure of formulas."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Final
 
 from boundcheck.logic.terms import FALSE, TRUE, Op, Term, make
@@ -15,6 +16,7 @@ _OPPOSITE: Final = {
 }
 
 
+@lru_cache(maxsize=1 << 14)
 def negate(formula: Term) -> Term:
     """The opposite formula, with the negation moved one level in."""
     match formula:
@@ -52,11 +54,16 @@ def _parts(formula: Term, connective: Op, identity: Term) -> Iterator[Term]:
         yield formula
 
 
+@lru_cache(maxsize=1 << 14)
+def _distinct_parts(formula: Term, connective: Op, identity: Term) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(_parts(formula, connective, identity)))
+
+
 def conjuncts(formula: Term) -> list[Term]:
     """Formulas that all hold exactly when this one does. None is a conjunction."""
-    return list(dict.fromkeys(_parts(formula, Op.AND, TRUE)))
+    return list(_distinct_parts(formula, Op.AND, TRUE))
 
 
 def disjuncts(formula: Term) -> list[Term]:
     """Formulas of which one holds exactly when this one does. None is a disjunction."""
-    return list(dict.fromkeys(_parts(formula, Op.OR, FALSE)))
+    return list(_distinct_parts(formula, Op.OR, FALSE))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from typing import Final
+from collections.abc import Collection, Mapping, Sequence
+from typing import Final, Self
 
 from flint import fmpq
 
@@ -27,52 +27,64 @@ _DIFFERENCES: Final = {
 
 
 class Scope(Normaliser):
-    """Facts that hold together. Adding some makes a new scope, and leaves this one as it was."""
+    """Facts that hold together. Adding some makes a new scope, and leaves this one as it was.
 
-    def __init__(self, parent: Scope | None = None) -> None:
+    What the facts say about ranges is worked out only when it is first asked for, since many
+    proofs only pass formulas around.
+    """
+
+    def __init__(self, parent: Self | None = None) -> None:
         self.parent = parent
         self.facts: dict[Term, None] = dict(parent.facts) if parent else {}
         self.variables: frozenset[Term] = parent.variables if parent else frozenset()
-        self.values: dict[Term, Term] = dict(parent.values) if parent else {}
-        self.bounds: dict[Poly, Interval] = dict(parent.bounds) if parent else {}
-        self._nonzero: set[Poly] = set(parent._nonzero) if parent else set()
+        self.values: dict[Term, Term] = parent.values if parent else {}
+        self._unread: list[Term] | None = []  # None once they have been read
+        self._bounds: dict[Poly, Interval] = {}
+        self._nonzero: set[Poly] = set()
         # Facts and normal forms that more knowledge could not improve are not worked out again.
-        self._doubtful: list[Term] = parent._doubtful if parent else []
-        self._settled: dict[Term, Poly] = dict(parent._settled) if parent else {}
-        self.ranges: Ranges = parent.ranges.copy(self.bounds) if parent else Ranges(self.bounds)
-        self._enclosures: dict[Poly, Interval] = dict(parent._enclosures) if parent else {}
+        self._doubtful: list[Term] = []
+        self._settled: dict[Term, Poly] = {}
+        self._enclosures: dict[Poly, Interval] = {}
         self._unsettled: dict[Term, Poly] = {}
         self._differences: dict[Term, Poly] = {}
 
-    def assume(self, *formulas: Term) -> Scope:
+    def assume(self, *formulas: Term) -> Self:
         new = [part for whole in formulas for part in conjuncts(whole) if part not in self.facts]
         if not new:
             return self
-        child = Scope(self)
+        child = type(self)(self)
         child.facts.update(dict.fromkeys(new))
-        child.variables = self.variables.union(*(fact.free for fact in new))
-        # Only a fact that shares a variable with a new one can be read any better now.
-        names = frozenset[Term]().union(*(fact.free for fact in new if fact.op in COMPARISONS))
-        untouched = [f for f in self._doubtful if names.isdisjoint(f.free) and not self.values]
-        child._learn([*new, *(fact for fact in self._doubtful if fact not in untouched)])
-        child._doubtful += untouched
+        child.variables = self.variables.union(*[fact.free for fact in new])
+        child._unread = new
         return child
 
-    def substitute(self, variable: Term, value: Term) -> Scope:
+    def substitute(self, variable: Term, value: Term) -> Self:
         """A scope that writes `value` for `variable`. The caller has shown that they are equal."""
-        child = Scope(self)
-        child.values[variable] = value
+        child = type(self)(self)
+        child.values = {**self.values, variable: value}
         child.variables = self.variables | value.free | {variable}
-        child._settled = {t: form for t, form in self._settled.items() if not t.free}
-        child._learn(self.facts)
+        child._unread = list(self.facts)
         return child
 
-    def without(self, facts: Collection[Term]) -> Scope:
-        bare = Scope()
+    def without(self, facts: Collection[Term]) -> Self:
+        bare, dropped = type(self)(), set(facts)
         bare.values, bare.variables = self.values, self.variables
-        return bare.assume(*(fact for fact in self.facts if fact not in facts))
+        return bare.assume(*[fact for fact in self.facts if fact not in dropped])
+
+    @property
+    def bounds(self) -> Mapping[Poly, Interval]:
+        """An interval for each `shape` that a fact speaks of."""
+        self._read_facts()
+        return self._bounds
+
+    @property
+    def ranges(self) -> Ranges:
+        self._read_facts()
+        return self._ranges
 
     def normal(self, term: Term) -> Poly:
+        if self._unread is not None:
+            self._read_facts()
         if (found := self._settled.get(term)) is not None:
             return found
         if (found := self._unsettled.get(term)) is not None:
@@ -93,8 +105,10 @@ class Scope(Normaliser):
 
     def range(self, poly: Poly) -> Interval:
         """An enclosure of `poly` wherever the facts hold."""
+        if self._unread is not None:
+            self._read_facts()
         if (found := self._enclosures.get(poly)) is None:
-            found = self.ranges.of(poly)
+            found = self._ranges.of(poly)
             if poly in self._nonzero:
                 found &= NONZERO
             self._enclosures[poly] = found
@@ -111,7 +125,7 @@ class Scope(Normaliser):
             doubts = self.doubts
             _, rest = self.undecided_part(poly)
             self.doubts = doubts
-            known = self.ranges.of(rest.expanded())
+            known = self._ranges.of(rest.expanded())
             found &= POSITIVE * known
         return found
 
@@ -131,8 +145,9 @@ class Scope(Normaliser):
         return False if self.evident(negate(formula)) else None
 
     def evident(self, formula: Term) -> bool:
-        if formula in self.facts:
-            return True
+        return formula in self.facts or self._follows(formula)
+
+    def _follows(self, formula: Term) -> bool:
         match formula:
             case Term(Op.TRUE):
                 return True
@@ -148,18 +163,49 @@ class Scope(Normaliser):
                 return within(self.range(self.difference(formula)), op)
         return False
 
-    def _learn(self, facts: Iterable[Term]) -> None:
+    def _read_facts(self) -> None:
+        waiting: list[Scope] = []
+        scope: Scope | None = self
+        while scope is not None and scope._unread is not None:
+            waiting.append(scope)
+            scope = scope.parent
+        for scope in reversed(waiting):
+            new, scope._unread = scope._unread or [], None
+            scope._inherit()
+            scope._learn(new)
+
+    def _inherit(self) -> None:
+        if (parent := self.parent) is None:
+            self._ranges = Ranges(self._bounds)
+            return
+        self._bounds, self._nonzero = dict(parent._bounds), set(parent._nonzero)
+        self._ranges = parent._ranges.copy(self._bounds)
+        self._enclosures, self._doubtful = dict(parent._enclosures), parent._doubtful
+        if self.values is parent.values:
+            self._settled = dict(parent._settled)
+        else:
+            self._settled = {term: form for term, form in parent._settled.items() if not term.free}
+
+    def _learn(self, new: Sequence[Term]) -> None:
         """Record what comparisons say about ranges. Short ones go first: they give the signs."""
+        facts = [fact for fact in new if fact.op in COMPARISONS]
+        # Only a fact that shares a variable with a new one can be read any better now.
+        names = frozenset[Term]().union(*[fact.free for fact in facts])
+        untouched = [f for f in self._doubtful if names.isdisjoint(f.free) and not self.values]
+        facts += [fact for fact in self._doubtful if fact not in untouched]
         self._doubtful = []
         for fact in sorted(dict.fromkeys(facts), key=lambda fact: fact.size):
-            if fact.op in COMPARISONS:
-                before = self.doubts
-                try:
-                    self._learn_comparison(self.difference(fact), _DIFFERENCES[fact.op])
-                except TooLarge:
-                    continue
-                if self.doubts > before:
-                    self._doubtful.append(fact)
+            self._learn_fact(fact)
+        self._doubtful += untouched
+
+    def _learn_fact(self, fact: Term) -> None:
+        before = self.doubts
+        try:
+            self._learn_comparison(self.difference(fact), _DIFFERENCES[fact.op])
+        except TooLarge:
+            return
+        if self.doubts > before:
+            self._doubtful.append(fact)
 
     def _learn_comparison(self, poly: Poly, known: Interval) -> None:
         if poly.rational is not None:
@@ -187,11 +233,11 @@ class Scope(Normaliser):
                 self._nonzero |= {poly, -poly}
             scale, key = shape(poly)
             shifted = known + point(-poly.constant) if poly.constant else known
-            self.bounds[key] = self.bounds.get(key, REALS) & shifted.scaled(1 / scale)
+            self._bounds[key] = self._bounds.get(key, REALS) & shifted.scaled(1 / scale)
             # A new bound can only narrow what has all of its variables.
             names = poly.free
             self._enclosures = {p: i for p, i in self._enclosures.items() if not names <= p.free}
-            self.ranges.forget(names)
+            self._ranges.forget(names)
 
 
 def within(difference: Interval, comparison: Op) -> bool:

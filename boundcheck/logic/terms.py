@@ -135,7 +135,11 @@ class Term:
         raise AttributeError("terms are immutable")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _intern, (self.op, self.args, self.sort, self.name, self.value)
+        if (op := self.op) in _ARITY or op in VARIADIC:
+            return make, (op, *self.args)
+        if op is Op.APPLY:
+            return apply, (self.name, self.args, self.sort)
+        return (number, (self.value,)) if op is Op.NUMBER else (variable, (self.name, self.sort))
 
     def __repr__(self) -> str:
         if self.op is Op.NUMBER:
@@ -193,23 +197,32 @@ class Term:
 
 
 _NO_VALUE: Final = Fraction(0)
+_NO_VARIABLES: Final[frozenset[Term]] = frozenset()
 _interned: Final[WeakValueDictionary[tuple[object, ...], Term]] = WeakValueDictionary()
 _interning: Final = Lock()
 
 
 def _intern(
-    op: Op, args: tuple[Term, ...], sort: Sort, name: str = "", value: Fraction = _NO_VALUE
+    key: tuple[object, ...],
+    op: Op,
+    args: tuple[Term, ...],
+    sort: Sort,
+    name: str = "",
+    value: Fraction = _NO_VALUE,
 ) -> Term:
-    key = (op, args, sort, name, value.numerator, value.denominator)
-    if (term := _interned.get(key)) is not None:
-        return term
+    """The term that `key` names. Callers look for it first, which is much the commoner case."""
     term = Term()
-    free: frozenset[Term] = frozenset([term] if op is Op.VARIABLE else [])
+    free: frozenset[Term] = frozenset([term]) if op is Op.VARIABLE else _NO_VARIABLES
+    depth = size = 0
+    for arg in args:
+        size += arg.size
+        if arg.depth > depth:
+            depth = arg.depth
+        if not arg.free <= free:
+            free = free | arg.free if free else arg.free
     if op in BINDERS:
         free = (args[-1].free - {args[0]}).union(*[arg.free for arg in args[1:-1]])
-    elif args:
-        free = args[0].free if len(args) == 1 else free.union(*[arg.free for arg in args])
-    if op is Op.APPLY:
+    elif op is Op.APPLY:
         free |= {variable(name, FUNCTION_SORTS[sort])}
     assign = object.__setattr__
     assign(term, "op", op)
@@ -218,8 +231,8 @@ def _intern(
     assign(term, "name", name)
     assign(term, "value", value)
     assign(term, "free", free)
-    assign(term, "depth", 1 + max([arg.depth for arg in args], default=0))
-    assign(term, "size", 1 + sum([arg.size for arg in args]))
+    assign(term, "depth", depth + 1)
+    assign(term, "size", size + 1)
     with _interning:
         return _interned.setdefault(key, term)
 
@@ -227,17 +240,24 @@ def _intern(
 def number(value: int | Fraction) -> Term:
     if not isinstance(value, int | Fraction):
         raise TypeError(f"numbers are exact, and {value!r} is not")
+    if (term := _interned.get(key := (value.numerator, value.denominator))) is not None:
+        return term
     sort = Sort.INT if value.denominator == 1 else Sort.REAL
-    return _intern(Op.NUMBER, (), sort, value=Fraction(value))
+    return _intern(key, Op.NUMBER, (), sort, value=Fraction(value))
 
 
 def variable(name: str, sort: Sort = Sort.REAL) -> Term:
-    return _intern(Op.VARIABLE, (), sort, name)
+    if (term := _interned.get(key := (name, sort))) is not None:
+        return term
+    return _intern(key, Op.VARIABLE, (), sort, name)
 
 
 def apply(name: str, args: Iterable[Term], sort: Sort = Sort.REAL) -> Term:
     """The unspecified function `name`, whose values have this sort, at these arguments."""
-    return _intern(Op.APPLY, tuple(args), sort, name)
+    args = tuple(args)
+    if (term := _interned.get(key := (name, args, sort))) is not None:
+        return term
+    return _intern(key, Op.APPLY, args, sort, name)
 
 
 def function_of(application: Term) -> Term:
@@ -263,9 +283,19 @@ def applied(function: Term, args: Sequence[Term]) -> Term:
 
 def make(op: Op, *operands: Operand) -> Term:
     """Apply an operator. Raises `ValueError` if the operands' number or sorts are wrong."""
-    args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+    args: Any = operands
+    for arg in operands:
+        if arg.__class__ is not Term:
+            args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+            break
+    if (term := _interned.get(key := (op, args))) is not None:
+        return term
+    return _intern(key, op, args, _checked_sort(op, args))
+
+
+def _checked_sort(op: Op, args: tuple[Term, ...]) -> Sort:
     if op is Op.TABLE:
-        return _table(args)
+        return _table_sort(args)
     if len(args) < 2 if op in VARIADIC else len(args) != _ARITY.get(op):
         raise ValueError(f"{op} cannot take {len(args)} arguments")
     if op in BINDERS and args[0].op is not Op.VARIABLE:
@@ -273,7 +303,7 @@ def make(op: Op, *operands: Operand) -> Term:
     if op in (Op.SUM, Op.PRODUCT) and args[0].sort is not Sort.INT:
         raise ValueError(f"the index of a {op} must be an integer")
     if op is Op.LAMBDA:
-        return _intern(op, args, FUNCTION_SORTS.get(args[1].sort, args[1].sort))
+        return FUNCTION_SORTS.get(args[1].sort, args[1].sort)
     if op is Op.SUP and args[1].op is not Op.IF:
         raise ValueError("a supremum needs a guard")
     for position, arg in enumerate(args):
@@ -288,14 +318,14 @@ def make(op: Op, *operands: Operand) -> Term:
         needs_formula = op in CONNECTIVES or op in QUANTIFIERS or (op is Op.IF and position == 0)
         if (arg.sort is Sort.BOOL) != needs_formula:
             raise ValueError(f"{op} needs {'a formula' if needs_formula else 'a number'}")
-    return _intern(op, args, _sort_of(op, args))
+    return _sort_of(op, args)
 
 
-def _table(entries: tuple[Term, ...]) -> Term:
+def _table_sort(entries: tuple[Term, ...]) -> Sort:
     sorts = {entry.sort for entry in entries}
     if not sorts or not (sorts <= {Sort.REAL, Sort.INT} or sorts == {Sort.BOOL}):
         raise ValueError("a table needs numbers, or else truth values")
-    return _intern(Op.TABLE, entries, FUNCTION_SORTS[Sort.REAL if len(sorts) > 1 else sorts.pop()])
+    return FUNCTION_SORTS[Sort.REAL if len(sorts) > 1 else sorts.pop()]
 
 
 def _sort_of(op: Op, args: tuple[Term, ...]) -> Sort:

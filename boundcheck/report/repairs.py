@@ -13,11 +13,12 @@ from boundcheck.language.document import Document
 from boundcheck.logic.terms import Term
 from boundcheck.report.memory import Memory
 from boundcheck.run.findings import encode
-from boundcheck.run.lemma import RECALL, kill_after
+from boundcheck.run.lemma import kill_after
 from boundcheck.run.pool import Crew
+from boundcheck.run.recollection import RECALL
 from boundcheck.run.results import Ends, LemmaResult, Repair, RepairKind, Results, StepResult
 from boundcheck.run.settings import Advice, Settings
-from boundcheck.run.tasks import Answer, Task
+from boundcheck.run.tasks import Answer
 
 _USUAL_SECONDS: Final = 1.0
 
@@ -85,8 +86,11 @@ def _read(lemma: LemmaResult, crew: Crew, settings: Settings, data: list[Any]) -
         terms, goal = read_terms(stored["terms"]), step.decisive.obligation.goal
 
         def recheck(stored: Any, obligation: Obligation, facts: tuple[Term, ...]) -> Any:
-            task, entries = Task(obligation, settings.timeout, facts), [stored["finding"].encode()]
-            return crew.call(RECALL, task, entries, seconds=kill_after(settings.timeout)).evidence
+            questions = [(obligation, [stored["finding"].encode()])]
+            ((answer,),) = crew.call(RECALL, questions, seconds=kill_after(settings.timeout))
+            if isinstance(answer.evidence, Proved) and not {*answer.evidence.facts} <= {*facts}:
+                raise ValueError("a proof uses a step that is not proved")
+            return answer.evidence
 
         repairs, ends = [], None
         for each in stored["repairs"]:

@@ -13,10 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
+from boundcheck.goals.obligations import Obligation
 from boundcheck.run.digests import digest
-from boundcheck.run.tasks import Answer, Task
+from boundcheck.run.tasks import Answer
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 _LARGEST_ENTRY: Final = 32 * 2**20
 _DAY: Final = 24 * 60 * 60
 _DAYS_KEPT: Final = 60
@@ -44,16 +45,18 @@ class Cache:
         """The answer to a question, which a `SessionCache` computes only the first time."""
         return compute()
 
-    def entries(self, task: Task) -> list[bytes]:
-        """Findings that may settle the task, the likeliest first."""
-        found = []
-        for path in self._paths(task):
-            with suppress(OSError), path.open("rb") as file:
-                found.append(file.read(_LARGEST_ENTRY))
-                os.utime(path)
-        return list(dict.fromkeys(found))
+    def entries(self, obligation: Obligation, lemma: str) -> list[bytes]:
+        """Findings that may settle the obligation, the likeliest first."""
+        for path in self._paths(obligation, lemma):
+            with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (slower)
+                status = os.fstat(file.fileno())
+                if time.time() - status.st_mtime > _DAY:
+                    with suppress(OSError):
+                        os.utime(path)
+                return [file.read(min(status.st_size, _LARGEST_ENTRY))]
+        return []
 
-    def store(self, task: Task, answer: Answer) -> None:
+    def store(self, obligation: Obligation, lemma: str, answer: Answer) -> None:
         if self._folder is None:
             return
         from boundcheck.run.findings import encode
@@ -64,21 +67,20 @@ class Cache:
                 self._folder.mkdir(
                     0o700, parents=True, exist_ok=True
                 )  # a paper may be confidential
-                for path in self._paths(task):
-                    _write_atomically(path, entry)
+                own, common = map(Path, self._paths(obligation, lemma))
+                _write_atomically(own, entry)
+                if not common.exists():
+                    _write_atomically(common, entry)
                 if not self._swept:
                     self._swept = True
                     _sweep(self._folder)
 
-    def _paths(self, task: Task) -> list[Path]:
-        """One for the goal with its facts, and one for the goal with any.
-
-        The second keeps the proofs below an edited step, unless they needed what it said.
-        """
-        if self._folder is None or task.obligation.point is not None:
+    def _paths(self, obligation: Obligation, lemma: str) -> list[str]:
+        """One for the goal in this lemma, whose earlier steps a proof may use, and one for any."""
+        if self._folder is None:
             return []
-        goal = digest((task.obligation.goal, task.obligation.defines))
-        return [self._folder / f"{name}.json" for name in (digest((goal, task.facts)), goal)]
+        goal = digest((obligation.goal, obligation.defines, obligation.point))
+        return [f"{self._folder}{os.sep}{name}.json" for name in (digest((goal, lemma)), goal)]
 
 
 class SessionCache(Cache):

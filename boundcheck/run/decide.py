@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any, Final
@@ -14,29 +13,29 @@ from boundcheck.goals.verdicts import (
     Certificate,
     Evidence,
     Instance,
-    Proved,
     Refuted,
     Undefined,
     Unknown,
     Vacuous,
 )
-from boundcheck.kernel.check import obligation
 from boundcheck.kernel.errors import Rejected
-from boundcheck.kernel.proofs import Evident, Proof
+from boundcheck.kernel.proofs import Proof
 from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
 from boundcheck.run.constants import ConstantSearch
-from boundcheck.run.findings import Finding, decode
 from boundcheck.run.race import Lane, race
 from boundcheck.run.tasks import Answer, Examples, Task
 from boundcheck.search.interpret.support import supported
 from boundcheck.search.prover import Prover
+from boundcheck.search.pruning import pruned
 from boundcheck.search.refuter import Refuter
 
+_FEW_PREMISES: Final = 2
 _MANY_FACTS: Final = 15
 _PROVER_SLICE: Final = 0.02
 _REFUTER_SLICE: Final = 0.01
+_HEAD_START: Final = 0.1  # for the prover, where it is slow to set up a search for functions
 _LEAST_POINT_SEARCH: Final = 0.25  # seconds, even for a proof that came at the last moment
 _LONGEST_TRIMMING: Final = 1.0  # seconds, for dropping needless premises from a proof
 
@@ -52,38 +51,6 @@ def decide(task: Task) -> Answer:
         return ConstantSearch(task, task.obligation.hidden, decide, refute).run()
     attempt = _Attempt(task)
     return Answer(attempt.run(), attempt.instance)
-
-
-def recall(task: Task, entries: Sequence[bytes]) -> Answer | None:
-    """The answer from the first cache entry that the kernel accepts for this task."""
-    for entry in entries:
-        with suppress(Exception):  # an entry may hold anything
-            return _judge_finding(task, decode(entry))
-    return None
-
-
-def _judge_finding(task: Task, finding: Finding) -> Answer:
-    obligation, goal = task.obligation, task.obligation.goal
-    if obligation.hidden is not None and finding.constants is not None:
-        answer = _judge_finding(
-            replace(task, obligation=obligation.settled(finding.constants)), finding
-        )
-        if not isinstance(answer.evidence, Proved):
-            raise Rejected("only a proof has constants")
-        proved = judge.with_constants(obligation, finding.constants, task.facts, answer.evidence)
-        return replace(answer, evidence=proved)
-    if finding.point is not None:
-        if finding.proof is None:
-            failure = judge.failed_at(obligation, finding.point)
-            return Answer(failure, task.instance)
-        facts = task.facts if finding.had_facts else ()
-        certificate = judge.certify(judge.with_facts(goal, facts), finding.proof)
-        instance = task.instance or judge.confirm(goal, finding.point)
-        return Answer(judge.proved(obligation, facts, certificate, instance), instance)
-    if finding.proof is None or finding.clash is None:
-        raise Rejected("the entry is empty")
-    certificate = judge.certify(judge.contradiction(goal, finding.clash), finding.proof)
-    return Answer(judge.vacuous(obligation, certificate))
 
 
 def refute(
@@ -119,6 +86,10 @@ def try_examples(goal: Goal, count: int, start: Point) -> Examples:
     return Examples(outcome.met, outcome.failure)
 
 
+def _is_about_numbers(goal: Goal) -> bool:
+    return all(map(is_scalar, (goal.claim, *goal.premises)))
+
+
 class _Attempt:
     def __init__(self, task: Task) -> None:
         self.instance = task.instance
@@ -126,10 +97,11 @@ class _Attempt:
         self._goal = goal = task.obligation.goal
         self._deadline = time.perf_counter() + task.seconds
         self._follows_from: tuple[Term, ...] = ()
+        handicap = 0.0 if _is_about_numbers(goal) else _HEAD_START
         self._prover: Lane[Prover, Certificate | Evidence] = Lane(
             "the prover",
             lambda: Prover(self._given(()), hints=task.hints),
-            lambda proof: judge.certify(self._given(()), proof),
+            partial(self._certify, self._given(())),
             share=3,
             first_slice=_PROVER_SLICE,
         )
@@ -139,6 +111,7 @@ class _Attempt:
             lambda point: judge.failed_at(task.obligation, point),
             share=1,
             first_slice=_REFUTER_SLICE,
+            spent=handicap,
         )
         self._clash: Lane[Prover, Any] = Lane(
             "the search for a contradiction",
@@ -147,6 +120,7 @@ class _Attempt:
             share=1,
             first_slice=_PROVER_SLICE,
             wanted=lambda: task.seek_point and not self._has_point(),
+            spent=handicap,
         )
         self._doubter: Lane[Prover, Certificate | Evidence] = Lane(
             "the prover, given the unproved steps,",
@@ -170,8 +144,8 @@ class _Attempt:
             return self._judge_example(task.obligation.point)
         for candidate in task.candidates:
             self._offer(candidate)
-        if (repeated := self._prove_repetition()) is not None:
-            return self._complete(repeated)
+        if self._goal.claim in self._given(()).premises:
+            return self._complete(judge.repetition(self._goal))
         if len(task.facts) > _MANY_FACTS and (bare := self._prove_without_facts()) is not None:
             return self._complete(bare)
         lanes: list[Lane[Any, Certificate | Evidence]]
@@ -182,24 +156,23 @@ class _Attempt:
         self._has_point()
         return found or self._unknown(out_of_time=any(lane.running for lane in lanes))
 
-    def _prove_repetition(self) -> Certificate | None:
-        """Most of what a `use` needs is a premise or a fact, word for word, and needs no search."""
-        for goal in (self._goal, self._given(())):
-            if goal.claim in goal.premises:
-                with suppress(Rejected):
-                    return judge.certify(goal, Evident(obligation(goal)))
-        return None
-
     def _prove_without_facts(self) -> Certificate | None:
         """In a long lemma, taking in the earlier steps costs more than a routine proof does."""
         lane: Lane[Prover, Certificate] = Lane(
             "the prover",
             lambda: Prover(self._goal, hints=self._task.hints),
-            lambda proof: judge.certify(self._goal, proof),
+            partial(self._certify, self._goal),
             share=1,
             first_slice=_PROVER_SLICE,
         )
         return lane.take_turn(self._time_left())
+
+    def _certify(self, goal: Goal, proof: Proof) -> Certificate:
+        """With only what the proof uses, so that it is quick to recheck and survives most edits."""
+        if self._task.facts or len(goal.premises) > _FEW_PREMISES or not _is_about_numbers(goal):
+            with suppress(Exception):  # pruning is search, and may fail in any way
+                return judge.certify(*pruned(goal, proof))
+        return judge.certify(goal, proof)
 
     def _time_left(self) -> float:
         return self._deadline - time.perf_counter()

@@ -21,6 +21,9 @@ class FactIndex:
         self._facts: list[Term] = []
         self._mentions: defaultdict[Term, list[int]] = defaultdict(list)
 
+    def __contains__(self, formula: Term) -> bool:
+        return formula in self._positions
+
     def add(self, fact: Term) -> None:
         if fact not in self._positions:
             self._positions[fact] = position = len(self._facts)

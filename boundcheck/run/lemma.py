@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final
 
@@ -22,14 +21,15 @@ from boundcheck.logic.terms import ONE, TRUE, Term
 from boundcheck.run.cache import Cache
 from boundcheck.run.facts import FactIndex
 from boundcheck.run.pool import Crew, WorkerLost
+from boundcheck.run.recollection import RECALL, Questions, Recollection
 from boundcheck.run.results import GoalResult, LemmaResult, Reference, StepResult
 from boundcheck.run.settings import Settings
 from boundcheck.run.tasks import Answer, Examples, Task
 
 DECIDE = "boundcheck.run.decide:decide"
-RECALL = "boundcheck.run.decide:recall"
 TRY_EXAMPLES = "boundcheck.run.decide:try_examples"
 _GRACE_SECONDS: Final = 1.0  # for the kernel, and for a search that is a little late
+_SECONDS_AN_ENTRY: Final = 0.1
 _SECONDS_AN_EXAMPLE: Final = 0.1
 _LEAST_EXAMPLE_SECONDS: Final = 30.0
 
@@ -55,7 +55,8 @@ class LemmaCheck:
         self._facts, self._doubts = FactIndex(), FactIndex()
         self._sure_facts = FactIndex()  # those that need no event that may fail
         self._unproved_behind: dict[Term, list[StepResult]] = {}
-        self._instance: Instance | None = None  # for the latest premises that have one
+        self._pointed: dict[tuple[Term, ...], Answer] = {}  # with a point, for these premises
+        self._latest: Instance | None = None
         self._pointless: tuple[Term, ...] | None = None  # premises for which the search failed
         self._vacuous: Vacuous | None = None
         self._start_up_seconds = 0.0
@@ -64,6 +65,8 @@ class LemmaCheck:
         self, lines: Sequence[Sequence[Step]], on_step: Callable[[StepResult], None]
     ) -> LemmaResult:
         started = self._clock()
+        obligations = [each for line in lines for step in line for each in step.obligations]
+        self._recollection = Recollection(self._cache, self._lemma.name, obligations, self._recall)
         finished = []
         for line in lines:
             results = [self._check(step) for step in line]
@@ -109,53 +112,60 @@ class LemmaCheck:
     def _check_goal(self, step: Step, obligation: Obligation, seconds: float) -> GoalResult:
         if self._vacuous is not None:  # premises only grow, so those that clash still stand
             return GoalResult(obligation, self._vacuous)
-        goal, known = obligation.goal, self._instance
-        task = Task(
-            obligation,
-            seconds,
-            (self._sure_facts if obligation.sure else self._facts).relevant_to(goal.claim),
-            self._doubts.relevant_to(goal.claim),
-            step.hints,
-        )
-        if known is not None and known.premises == goal.premises:
-            task = replace(task, instance=known)
+        goal, proved = obligation.goal, self._sure_facts if obligation.sure else self._facts
+        if (pointed := self._pointed.get(goal.premises)) and _repeats(obligation, proved):
+            return _repetition(obligation, pointed)
+        facts, doubts = proved.relevant_to(goal.claim), self._doubts.relevant_to(goal.claim)
+        task = Task(obligation, seconds, facts, doubts, step.hints)
+        if pointed:
+            task = replace(task, instance=pointed.instance)
         else:
             candidates = [example.point for example in self._lemma.examples]
-            candidates += [known.point] if known else []
+            candidates += [self._latest.point] if self._latest else []
             seek_point = goal.premises != self._pointless
             task = replace(task, candidates=tuple(candidates), seek_point=seek_point)
-        answer = self._decide(task)
-        self._instance = answer.instance or known
-        if isinstance(answer.evidence, Vacuous):
-            self._vacuous = answer.evidence
-        elif isinstance(answer.evidence, Unknown) and answer.evidence.lacks_point:
+        answer = self._decide(task, proved)
+        evidence = answer.evidence
+        if answer.instance is not None and not pointed:
+            self._pointed[goal.premises], self._latest = answer, answer.instance
+        if isinstance(evidence, Vacuous):
+            self._vacuous = evidence
+        elif isinstance(evidence, Unknown) and evidence.lacks_point:
             self._pointless = goal.premises
-        if isinstance(answer.evidence, Proved) and answer.evidence.constants:
-            obligation = obligation.settled(answer.evidence.constants)
-        return GoalResult(obligation, answer.evidence, facts=task.facts, cached=answer.cached)
+        elif isinstance(evidence, Proved):
+            facts = tuple(dict.fromkeys([*facts, *evidence.facts]))
+            obligation = (
+                obligation.settled(evidence.constants) if evidence.constants else obligation
+            )
+        return GoalResult(obligation, evidence, facts=facts, cached=answer.cached)
 
-    def _decide(self, task: Task) -> Answer:
+    def _decide(self, task: Task, proved: FactIndex) -> Answer:
         """Every search goes through here, and its answer depends on the task alone."""
-        has_point = task.instance is not None
-        question = replace(task, seconds=0, instance=None), has_point, self._settings.timeout
-        return self._cache.once(question, lambda: self._recall(task) or self._search(task))
 
-    def _recall(self, task: Task) -> Answer | None:
-        # A call of its own, so that an entry that hangs or crashes the kernel is only a miss.
-        if entries := self._cache.entries(task):
-            with suppress(WorkerLost):
-                answer: Answer | None = self._call(
-                    RECALL, task, entries, seconds=kill_after(task.seconds)
-                )
-                return answer and replace(answer, cached=True)
-        return None
+        def is_usable(answer: Answer) -> bool:
+            evidence = answer.evidence
+            return not isinstance(evidence, Proved) or all(f in proved for f in evidence.facts)
+
+        def find() -> Answer:
+            recalled = filter(is_usable, self._recollection.answers(task.obligation))
+            return next(recalled, None) or self._search(task)
+
+        given = task.facts, task.doubts, task.hints, task.candidates, task.seek_point
+        question = task.obligation, given, task.instance is None, self._settings.timeout
+        # A proof from an earlier run may use a step that is not among the task's facts.
+        return answer if is_usable(answer := self._cache.once(question, find)) else find()
+
+    def _recall(self, questions: Questions) -> list[list[Answer]]:
+        seconds = kill_after(self._settings.timeout) + _SECONDS_AN_ENTRY * len(questions)
+        answers: list[list[Answer]] = self._call(RECALL, questions, seconds=seconds)
+        return answers
 
     def _search(self, task: Task) -> Answer:
         try:
             answer: Answer = self._call(DECIDE, task, seconds=kill_after(task.seconds))
         except WorkerLost as error:
             return Answer(Unknown((str(error),), out_of_time=error.overran))
-        self._cache.store(task, answer)
+        self._cache.store(task.obligation, self._lemma.name, answer)
         return answer
 
     def _cross_check(self, result: GoalResult) -> GoalResult:
@@ -205,3 +215,19 @@ class LemmaCheck:
             for source in self._unproved_behind[formula]
         )
         return tuple(dict.fromkeys(references))
+
+
+def _repeats(obligation: Obligation, proved: FactIndex) -> bool:
+    """Most of what a `use` needs is a premise or a fact, word for word."""
+    goal, is_plain = obligation.goal, obligation.hidden is None and obligation.point is None
+    return is_plain and (goal.claim in goal.premises or goal.claim in proved)
+
+
+def _repetition(obligation: Obligation, pointed: Answer) -> GoalResult:
+    """The kernel has nothing to work out here, so it needs no worker."""
+    from boundcheck.goals import judge
+
+    assert pointed.instance is not None
+    certificate = judge.repetition(obligation.goal)
+    evidence = judge.proved(obligation, certificate.goal.premises, certificate, pointed.instance)
+    return GoalResult(obligation, evidence, facts=evidence.facts, cached=pointed.cached)

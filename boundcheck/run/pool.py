@@ -52,7 +52,7 @@ class Cancelled(Exception):
 class _Worker:
     def __init__(self) -> None:
         self.worn = False
-        self._ready = False
+        self._ready, self._codec = False, wire.Codec()
         self._replies: SimpleQueue[bytes | None] = SimpleQueue()
         launched: SimpleQueue[subprocess.Popen[bytes] | OSError] = SimpleQueue()
         threading.Thread(target=self._attend, args=(launched,), daemon=True).start()
@@ -85,7 +85,11 @@ class _Worker:
             raise WorkerUnavailable(f"could not start a worker: {complaint.decode()}")
         self._ready = True
 
-    def call(self, request: bytes, seconds: float) -> Any:
+    def call(self, function: str, arguments: tuple[object, ...], seconds: float) -> Any:
+        try:
+            request = self._codec.dumps((function, arguments, seconds))
+        except RecursionError:
+            raise WorkerLost("the statement is nested too deeply to send to a worker") from None
         try:
             if self.process.stdin:
                 wire.send(self.process.stdin, request)
@@ -94,7 +98,7 @@ class _Worker:
         value, error, self.worn = pickle.loads(self._next_reply(seconds))
         if error:
             raise WorkerLost(f"the worker failed with {error}")
-        return pickle.loads(value)
+        return self._codec.loads(value)
 
     def _next_reply(self, seconds: float) -> bytes:
         try:
@@ -176,10 +180,6 @@ class Crew:
         Raises `WorkerLost` if it raises, crashes or takes more than `seconds`. The wait for a
         worker to start does not count, and `on_wait` is told its length.
         """
-        try:
-            request = pickle.dumps((function, arguments, seconds))
-        except RecursionError:
-            raise WorkerLost("the statement is nested too deeply to send to a worker") from None
         asked = time.perf_counter()
         with self._lock:
             if self._dismissed:
@@ -190,7 +190,7 @@ class Crew:
         try:
             worker.wait_until_ready()
             on_wait(time.perf_counter() - asked)
-            value = worker.call(request, seconds)
+            value = worker.call(function, arguments, seconds)
             reusable = not worker.worn
             return value
         except (WorkerLost, WorkerUnavailable):

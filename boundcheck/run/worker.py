@@ -40,9 +40,9 @@ def serve(warm_up: str) -> None:
     gc.set_threshold(20_000)  # a search makes many small objects, and keeps most of them
     gc.enable()
     wire.send(replies, b"")
-    answered = 0
+    answered, codec = 0, wire.Codec()
     while True:
-        value, error_text = _answer(calls.get())
+        value, error_text = _answer(calls.get(), codec)
         answered += 1
         wire.send(replies, pickle.dumps((value, error_text, _is_worn(answered))))
 
@@ -53,13 +53,13 @@ def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
     os._exit(0)  # the parent has gone, even if a call is still running
 
 
-def _answer(message: bytes) -> tuple[bytes, str]:
+def _answer(message: bytes, codec: wire.Codec) -> tuple[bytes, str]:
     try:
-        function, arguments, seconds = pickle.loads(message)
+        function, arguments, seconds = codec.loads(message)
         # The parent kills a late worker. This timer needs no interpreter lock, so it also ends
         # one that is stuck in C after its parent has died.
         faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
-        return pickle.dumps(resolve_name(function)(*arguments)), ""
+        return codec.dumps(resolve_name(function)(*arguments)), ""
     except Exception as error:
         return b"", _describe(error)
     finally:

@@ -105,9 +105,10 @@ def test_a_changed_statement_is_rejected(replay_changed, old, new):
         lambda data: lemma(data)["steps"].pop(),
         lambda data: lemma(data)["steps"].remove(step(data, "y <= x - 1")),
         lambda data: step(data, "tangent(u = x)")["goals"].pop(),
-        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"]["nodes"].pop(),
-        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"]["nodes"].pop(0),
-        lambda data: step(data, "y <= x - 1")["goals"][0]["point"].pop(),
+        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"].pop(),
+        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"].pop(0),
+        lambda data: lemma(data)["points"][0]["values"].pop(),
+        lambda data: step(data, "y <= x - 1")["goals"][0]["given"].clear(),
         lambda data: step(data, "y <= x - 1")["goals"].insert(0, 7),
     ],
 )
@@ -125,7 +126,7 @@ def test_a_step_cannot_use_one_that_is_not_confirmed(replay_changed):
 
     done = replay_changed(forget)
     assert done.exit_code == 1
-    assert "no confirmed step above it gives the fact ln(x) <= x - 1" in done.output
+    assert "no premise or confirmed step above it gives ln(x) <= x - 1" in done.output
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_any_entry_in_the_place_of_any_other_changes_no_verdict(check_text, cach
 
 
 def without_point(content):
-    return json.dumps(json.loads(content) | {"point": []}).encode()
+    return content.replace(b'"values":[[', b'"values":[],"lost":[[')
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def without_point(content):
         lambda content: content[: len(content) // 2],
         lambda content: b"\xff\x00" + content,
         lambda content: b"[" * 100_000,
-        lambda content: content.replace(b'"format":1', b'"format":999'),
+        lambda content: content.replace(b'"given":[', b'"given":[0,'),
         lambda content: content.replace(b'"number","', b'"number","-7'),
         without_point,
     ],

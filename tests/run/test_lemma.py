@@ -50,9 +50,9 @@ def test_a_disagreement_with_the_cross_check_fails_the_run(faulty, check_text):
 
 
 def test_a_point_is_sought_once_for_each_set_of_premises(check_text, monkeypatch):
-    tasks, decide = [], lemma.LemmaCheck._decide
+    tasks, search = [], lemma.LemmaCheck._search
     monkeypatch.setattr(
-        lemma.LemmaCheck, "_decide", lambda self, task: tasks.append(task) or decide(self, task)
+        lemma.LemmaCheck, "_search", lambda self, task: tasks.append(task) or search(self, task)
     )
     assert check_text("lemma a\n real x\n assume x > 3\n have x > 2\n have x > 1\n show x > 0")
     assert [task.instance is None for task in tasks] == [True, False, False]

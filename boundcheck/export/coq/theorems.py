@@ -11,7 +11,6 @@ from boundcheck.export.coq.facts import Fact, Hypothesis, Law, Lazy, ready
 from boundcheck.export.coq.printing import Data, nodes
 from boundcheck.export.coq.syntax import Untranslatable, lowered, pushed, slot
 from boundcheck.export.coq.translation import Translation
-from boundcheck.export.evidence import facts_of
 from boundcheck.export.naming import Names
 from boundcheck.goals.steps import StepId
 from boundcheck.goals.verdicts import Proved, Verdict
@@ -114,7 +113,7 @@ class LemmaExport:
         context = self._root
         for batch in batches:
             context = self._extended(context, {pushed(c): self._assumed(c) for c in batch})
-        context = self._with_facts(context, facts_of(evidence))
+        context = self._with_facts(context, evidence.facts)
         proof = Translation().part_of(context, evidence.certificate.proof, pushed(conclusion))
         hypotheses = tuple(self._hypotheses[condition] for condition in conditions)
         facts.require(proof.proves(pushed(conclusion)) and proof.hypotheses <= set(hypotheses))

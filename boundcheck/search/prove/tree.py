@@ -58,7 +58,7 @@ class Strategy(NamedTuple):
 
 
 @cache
-def _field_names(kind: type) -> list[str]:
+def field_names(kind: type) -> list[str]:
     return [field.name for field in fields(kind)] if is_dataclass(kind) and kind is not Cut else []
 
 
@@ -69,7 +69,7 @@ def _holes(plan: Any, found: dict[Task, None]) -> dict[Task, None]:
         for item in plan:
             _holes(item, found)
     else:
-        for name in _field_names(plan.__class__):
+        for name in field_names(plan.__class__):
             _holes(getattr(plan, name), found)
     return found
 
@@ -77,7 +77,7 @@ def _holes(plan: Any, found: dict[Task, None]) -> dict[Task, None]:
 def _fill(plan: Any, proofs: dict[Any, Any]) -> Any:
     if isinstance(plan, tuple):
         return tuple([_fill(item, proofs) for item in plan])
-    if not (names := _field_names(plan.__class__)):
+    if not (names := field_names(plan.__class__)):
         return plan
     if plan not in proofs:
         proofs[plan] = replace(plan, **{n: _fill(getattr(plan, n), proofs) for n in names})
