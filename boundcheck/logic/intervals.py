@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Final
 
 from flint import arb, ctx, fmpq
@@ -16,13 +17,17 @@ PRECISION: Final = 128
 _EXACT_BITS: Final = 512  # longer ends are rounded outwards
 _MAGNITUDE_BITS: Final = 4096  # ends beyond 2^±this are relaxed
 _ZERO: Final = fmpq(0)
+_ONE: Final = fmpq(1)
 _HUGE: Final = fmpq(2) ** _MAGNITUDE_BITS
 
 
 class Interval:
     """The reals between `low` and `high` (None is infinite), without 0 if `nonzero` is set."""
 
-    __slots__ = ("high", "high_open", "low", "low_open", "nonzero")
+    __slots__ = (
+        *("high", "high_open", "low", "low_open", "nonzero"),
+        *("negative", "nonnegative", "nonpositive", "positive"),
+    )
 
     def __init__(
         self,
@@ -32,35 +37,28 @@ class Interval:
         high_open: bool = False,
         nonzero: bool = False,
     ) -> None:
+        nonnegative = nonpositive = False
         if low is not None:
-            low_open = low_open or (nonzero and not low)
-            nonzero = nonzero or low > _ZERO or (low_open and not low)
+            if not low:
+                nonnegative = True
+                low_open = nonzero = low_open or nonzero
+            elif low > _ZERO:
+                nonnegative = nonzero = True
         if high is not None:
-            high_open = high_open or (nonzero and not high)
-            nonzero = nonzero or high < _ZERO or (high_open and not high)
+            if not high:
+                nonpositive = True
+                high_open = nonzero = high_open or nonzero
+            elif high < _ZERO:
+                nonpositive = nonzero = True
         self.low, self.high = low, high
         self.low_open: bool = low_open
         self.high_open: bool = high_open
         self.nonzero: bool = nonzero
+        self.nonnegative, self.nonpositive = nonnegative, nonpositive
+        self.positive, self.negative = nonnegative and nonzero, nonpositive and nonzero
 
     def __repr__(self) -> str:
         return f"{'[('[self.low_open]}{self.low}, {self.high}{'])'[self.high_open]}"
-
-    @property
-    def nonnegative(self) -> bool:
-        return self.low is not None and self.low >= _ZERO
-
-    @property
-    def nonpositive(self) -> bool:
-        return self.high is not None and self.high <= _ZERO
-
-    @property
-    def positive(self) -> bool:
-        return self.nonzero and self.nonnegative
-
-    @property
-    def negative(self) -> bool:
-        return self.nonzero and self.nonpositive
 
     @property
     def sign(self) -> int:
@@ -68,7 +66,9 @@ class Interval:
         return 1 if self.positive else -1 if self.negative else 0
 
     def __neg__(self) -> Interval:
-        return self.scaled(fmpq(-1))
+        low = None if self.high is None else -self.high
+        high = None if self.low is None else -self.low
+        return Interval(low, high, self.high_open, self.low_open, self.nonzero)
 
     def __add__(self, other: Interval) -> Interval:
         return Interval(
@@ -79,6 +79,8 @@ class Interval:
         )
 
     def __and__(self, other: Interval) -> Interval:
+        if other is REALS or self is REALS:
+            return other if self is REALS else self
         lower, upper = self, self
         if other.low is not None and (
             self.low is None or (other.low, other.low_open) > (self.low, self.low_open)
@@ -89,9 +91,13 @@ class Interval:
         ):
             upper = other
         nonzero = self.nonzero or other.nonzero
+        if lower is upper and lower.nonzero == nonzero:
+            return lower
         return Interval(lower.low, upper.high, lower.low_open, upper.high_open, nonzero)
 
     def scaled(self, factor: fmpq) -> Interval:
+        if factor == _ONE:
+            return self
         if not factor:
             return point(factor)
         low = None if self.low is None else self.low * factor
@@ -146,8 +152,9 @@ class Interval:
         return Interval(low, high, self.high_open, self.low_open, nonzero=True)
 
     def __pow__(self, exponent: int | Fraction) -> Interval:
-        if exponent == 1:
-            return self
+        return self if exponent == 1 else _raised(self, exponent)
+
+    def _power(self, exponent: int | Fraction) -> Interval:
         if not exponent:
             return point(fmpq(1))
         if exponent < 0:
@@ -194,6 +201,10 @@ class Interval:
         low = None if self.low is None else image(self.low).low
         high = None if self.high is None else image(self.high).high
         return Interval(low, high, self.low_open, self.high_open)
+
+
+# Intervals compare by identity, and a variable's range is raised to the same powers often.
+_raised: Final = lru_cache(maxsize=1 << 12)(Interval._power)
 
 
 def point(value: fmpq) -> Interval:

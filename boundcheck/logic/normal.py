@@ -10,6 +10,7 @@ otherwise the term stays an atom.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import factorial
 from typing import Final
 
@@ -47,6 +48,8 @@ from boundcheck.logic.terms import BINDERS, Op, Sort, Term
 _MAX_FACTORIAL: Final = 5000
 _MAX_UNROLLED: Final = 8
 _PI: Final = atom(Op.PI)
+_LEAVES: Final = BINDERS | {Op.NUMBER, Op.VARIABLE, Op.ROOT}
+_MINUS_ONE: Final = lift(-1)
 
 
 def is_whole(part: Monomial) -> bool:
@@ -59,6 +62,48 @@ def is_whole(part: Monomial) -> bool:
 
 def is_integer(poly: Poly) -> bool:
     return all(c.q == 1 and is_whole(part) for part, c in poly.terms.items())
+
+
+# These need no facts. Remembering them gives equal forms one identity, which is quick to compare.
+
+
+@lru_cache(maxsize=1 << 12)
+def _leaf(term: Term) -> Poly:
+    return (
+        lift(term.value) if term.op is Op.NUMBER else atom(term.op, sort=term.sort, term=term).poly
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def added(*parts: Poly) -> Poly:
+    return total(parts)
+
+
+@lru_cache(maxsize=1 << 14)
+def _multiplied(*parts: Poly) -> Poly:
+    return product(parts)
+
+
+@lru_cache(maxsize=1 << 13)
+def _raised(
+    coefficient: fmpq, powers: tuple[tuple[Atom, Exponent], ...], exponent: Exponent
+) -> Poly:
+    if not coefficient:
+        return ZERO
+    raised = {part: power * exponent for part, power in powers}
+    if exponent == -1:
+        return power_product(raised) * (1 / coefficient)
+    for prime, power in prime_powers(coefficient).items():
+        raised[prime] = raised.get(prime, 0) + power * exponent
+    return power_product(raised)
+
+
+@lru_cache(maxsize=1 << 12)
+def _logarithm(powers: tuple[tuple[Atom, Exponent], ...]) -> Poly:
+    return total(
+        (base.args[0] if base.op is Op.EXP else atom(Op.LN, base.poly).poly) * rational(power)
+        for base, power in powers
+    )
 
 
 class Normaliser(ABC):
@@ -77,13 +122,13 @@ class Normaliser(ABC):
 
     def _rewrite(self, term: Term) -> Poly:
         op = term.op
-        if op is Op.NUMBER:
-            return lift(term.value)
-        if op is Op.IF and (holds := self.truth(term.args[0])) is not None:
-            return self.normal(term.args[1 if holds else 2])
-        if op in (Op.VARIABLE, Op.IF, Op.ROOT) or op in BINDERS:
-            self.doubts += op is Op.IF
-            return atom(op, sort=term.sort, term=term).poly
+        if op in _LEAVES:
+            return _leaf(term)
+        if op is Op.IF:
+            if (holds := self.truth(term.args[0])) is not None:
+                return self.normal(term.args[1 if holds else 2])
+            self.doubts += 1
+            return _leaf(term)
         args = [self.normal(arg) for arg in term.args]
         if op is Op.APPLY:
             return atom(op, *map(reduced, args), name=term.name, sort=term.sort).poly
@@ -93,11 +138,11 @@ class Normaliser(ABC):
         """The normal form of an operator at normal arguments."""
         match op:
             case Op.ADD:
-                return total(args)
+                return added(*args)
             case Op.NEG:
                 return -args[0]
             case Op.MUL:
-                return product(args)
+                return _multiplied(*args)
             case Op.DIV:
                 return self.divide(*args)
             case Op.POW:
@@ -134,7 +179,7 @@ class Normaliser(ABC):
         raise ValueError(f"{op} is not a function of numbers")
 
     def divide(self, top: Poly, bottom: Poly) -> Poly:
-        return top * self.power(bottom, lift(-1))
+        return _multiplied(top, self.power(bottom, _MINUS_ONE))
 
     def _unknown(self, op: Op, *args: Poly, sort: Sort = Sort.REAL) -> Poly:
         self.doubts += 1
@@ -155,23 +200,14 @@ class Normaliser(ABC):
             if value.q == 1:
                 return self._whole_power(base, int(value.p))
             if known.nonnegative:
-                return self._raised(self._magnitudes(base), fraction(value))
+                coefficient, powers = self._magnitudes(base)
+                return _raised(coefficient, tuple(powers.items()), fraction(value))
         return self._unknown(Op.POW, base, exponent)
 
     def _whole_power(self, base: Poly, exponent: int) -> Poly:
         coefficient, powers = self.oriented(base)
-        sign = -1 if coefficient < 0 and exponent % 2 else 1
-        return self._raised(Product(abs(coefficient), powers), exponent) * sign
-
-    def _raised(self, base: Product, exponent: Exponent) -> Poly:
-        if not base.coefficient:
-            return ZERO
-        powers = {part: power * exponent for part, power in base.powers.items()}
-        if exponent == -1:
-            return power_product(powers) * (1 / base.coefficient)
-        for prime, power in prime_powers(base.coefficient).items():
-            powers[prime] = powers.get(prime, 0) + power * exponent
-        return power_product(powers)
+        size = _raised(abs(coefficient), tuple(powers.items()), exponent)
+        return -size if coefficient < 0 and exponent % 2 else size
 
     def oriented(self, poly: Poly) -> Product:
         """`poly` as a product in which every sum of known sign is nonnegative."""
@@ -213,10 +249,7 @@ class Normaliser(ABC):
         if not self.range(poly).positive or not (parts := self._magnitudes(poly)).coefficient:
             return self._unknown(Op.LN, poly)
         powers = [*parts.powers.items(), *prime_powers(parts.coefficient).items()]
-        return total(
-            (base.args[0] if base.op is Op.EXP else atom(Op.LN, base.poly).poly) * rational(power)
-            for base, power in powers
-        )
+        return _logarithm(tuple(powers))
 
     def exp(self, poly: Poly) -> Poly:
         powers: dict[Atom, Exponent] = {}

@@ -25,6 +25,8 @@ Exponent: TypeAlias = int | Fraction
 GROUP: Final = Op.ADD  # an atom that is its one argument, in brackets
 PRIME: Final = Op.NUMBER  # an atom that is its one argument, an integer above 1
 
+_NOTHING: Final = fmpq(0)
+
 MAX_PRODUCT_TERMS: Final = 1_000_000
 MAX_NUMBER_BITS: Final = 100_000
 _MAX_PRODUCT_BITS: Final = 4_000_000  # of all the coefficients together
@@ -131,11 +133,13 @@ UNIT: Final = monomial({})
 class Poly:
     """An immutable sum of monomials with nonzero rational coefficients."""
 
-    __slots__ = ("_free", "_hash", "terms")
+    __slots__ = ("_free", "_hash", "_negated", "_rank", "terms")
 
     def __init__(self, terms: Mapping[Monomial, fmpq]) -> None:
         self.terms = terms
         self._hash: int | None = None
+        self._rank: int | None = None
+        self._negated: Poly | None = None
         self._free: frozenset[Term] | None = None
 
     def __hash__(self) -> int:
@@ -160,11 +164,13 @@ class Poly:
 
     @property
     def rank(self) -> int:
-        parts = (
-            f"{c} {[(base.rank, str(rational(power))) for base, power in part.powers.items()]}"
-            for part, c in self.terms.items()
-        )
-        return _digest(repr(sorted(parts)))
+        if self._rank is None:
+            parts = (
+                f"{c} {[(base.rank, str(rational(power))) for base, power in part.powers.items()]}"
+                for part, c in self.terms.items()
+            )
+            self._rank = _digest(repr(sorted(parts)))
+        return self._rank
 
     @property
     def atoms(self) -> list[Atom]:
@@ -173,7 +179,7 @@ class Poly:
 
     @property
     def constant(self) -> fmpq:
-        return self.terms.get(UNIT, fmpq(0))
+        return self.terms.get(UNIT, _NOTHING)
 
     @property
     def rational(self) -> fmpq | None:
@@ -194,7 +200,9 @@ class Poly:
         return lift(other) - self
 
     def __neg__(self) -> Poly:
-        return Poly({part: -c for part, c in self.terms.items()})
+        if self._negated is None:
+            self._negated = Poly({part: -c for part, c in self.terms.items()})
+        return self._negated
 
     def __mul__(self, other: Poly | int | fmpq) -> Poly:
         if not isinstance(other, Poly):
@@ -275,9 +283,14 @@ def _multiply(left: Monomial, right: Monomial) -> Monomial | Poly:
 
 def power_product(powers: Mapping[Atom, Exponent]) -> Poly:
     """A product of powers, with whole powers of primes and of sums multiplied out."""
+    return _power_product(tuple(powers.items()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _power_product(powers: tuple[tuple[Atom, Exponent], ...]) -> Poly:
     kept = dict(powers)
     factors = []
-    for base, power in powers.items():
+    for base, power in powers:
         whole = power // 1
         if base.op is PRIME and whole:
             prime = base.args[0].constant

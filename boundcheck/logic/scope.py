@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import Final, Self
 
 from flint import fmpq
@@ -10,7 +11,7 @@ from flint import fmpq
 from boundcheck.logic.factoring import factor
 from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.intervals import NONNEGATIVE, NONZERO, POSITIVE, REALS, Interval, point
-from boundcheck.logic.normal import Normaliser
+from boundcheck.logic.normal import Normaliser, added
 from boundcheck.logic.polynomials import Poly, TooLarge, power_product
 from boundcheck.logic.ranges import Ranges, shape
 from boundcheck.logic.terms import COMPARISONS, Op, Term
@@ -24,6 +25,7 @@ _DIFFERENCES: Final = {
     Op.EQ: point(fmpq(0)),
     Op.NE: NONZERO,
 }
+_UPWARD: Final = frozenset({Op.LT, Op.LE})
 
 
 class Scope(Normaliser):
@@ -46,7 +48,6 @@ class Scope(Normaliser):
         self._settled: dict[Term, Poly] = {}
         self._enclosures: dict[Poly, Interval] = {}
         self._unsettled: dict[Term, Poly] = {}
-        self._differences: dict[Term, Poly] = {}
 
     def assume(self, *formulas: Term) -> Self:
         new = [part for whole in formulas for part in conjuncts(whole) if part not in self.facts]
@@ -98,10 +99,7 @@ class Scope(Normaliser):
     def difference(self, comparison: Term) -> Poly:
         """The side that is said to be greater, less the other."""
         left, right = map(self.normal, comparison.args)
-        if (found := self._differences.get(comparison)) is None:
-            found = right - left if comparison.op in (Op.LT, Op.LE) else left - right
-            self._differences[comparison] = found
-        return found
+        return added(right, -left) if comparison.op in _UPWARD else added(left, -right)
 
     def range(self, poly: Poly) -> Interval:
         """An enclosure of `poly` wherever the facts hold."""
@@ -148,6 +146,8 @@ class Scope(Normaliser):
         return formula in self.facts or self._follows(formula)
 
     def _follows(self, formula: Term) -> bool:
+        if formula.op in COMPARISONS:
+            return within(self.range(self.difference(formula)), formula.op)
         match formula:
             case Term(Op.TRUE):
                 return True
@@ -159,8 +159,6 @@ class Scope(Normaliser):
                 return self.evident(result) or self.evident(negate(condition))
             case Term(Op.NOT, (inner,)) if (opposite := negate(inner)) is not formula:
                 return self.evident(opposite)
-            case Term(op) if op in COMPARISONS:
-                return within(self.range(self.difference(formula)), op)
         return False
 
     def _read_facts(self) -> None:
@@ -225,19 +223,29 @@ class Scope(Normaliser):
             news.append((power_product(rest) * coefficient, known))
         for part, interval in news:
             self._record(part, interval)
-        self._unsettled, self._differences = {}, {}
+        self._unsettled = {}
 
     def _record(self, poly: Poly, known: Interval) -> None:
         if poly.rational is None:
+            key, bound = bound_of(poly, known)
+            old = self._bounds.get(key, REALS)
+            if (new := old & bound) is old and (poly in self._nonzero or not known.nonzero):
+                return
+            self._bounds[key] = new
             if known.nonzero:
                 self._nonzero |= {poly, -poly}
-            scale, key = shape(poly)
-            shifted = known + point(-poly.constant) if poly.constant else known
-            self._bounds[key] = self._bounds.get(key, REALS) & shifted.scaled(1 / scale)
             # A new bound can only narrow what has all of its variables.
             names = poly.free
             self._enclosures = {p: i for p, i in self._enclosures.items() if not names <= p.free}
             self._ranges.forget(names)
+
+
+@lru_cache(maxsize=1 << 13)
+def bound_of(poly: Poly, known: Interval) -> tuple[Poly, Interval]:
+    """The polynomial's `shape`, and where that lies if the polynomial is in `known`."""
+    scale, key = shape(poly)
+    shifted = known + point(-poly.constant) if poly.constant else known
+    return key, shifted.scaled(1 / scale)
 
 
 def within(difference: Interval, comparison: Op) -> bool:

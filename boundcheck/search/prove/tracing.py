@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Self, TypeVar
 
-from boundcheck.logic.intervals import REALS, Interval, point
+from boundcheck.logic.intervals import REALS, Interval
 from boundcheck.logic.polynomials import Poly, nested_atoms
 from boundcheck.logic.ranges import shape
-from boundcheck.logic.scope import Scope
+from boundcheck.logic.scope import Scope, bound_of
 from boundcheck.logic.terms import Term
 
 _Key = TypeVar("_Key", Term, Poly)
@@ -117,8 +117,7 @@ class TracedScope(Scope):
         if poly.rational is None:
             if known.nonzero and poly not in self._nonzero:
                 self._behind_nonzero |= dict.fromkeys((poly, -poly), self.trace.used)
-            scale, key = shape(poly)
-            new = (known + point(-poly.constant) if poly.constant else known).scaled(1 / scale)
+            key, new = bound_of(poly, known)
             if _ends((enclosure := self._ranges.of(key)) & new) != _ends(enclosure):
                 replaces = _ends(self._bounds.get(key, REALS) & new) == _ends(new)
                 earlier = 0 if replaces else self._behind_bounds.get(key, 0)
