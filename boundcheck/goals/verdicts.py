@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
@@ -46,8 +46,12 @@ class Certificate:
     """A proof that the kernel accepted for `goal`, whose premises are all that it draws on."""
 
     goal: Goal
-    proof: Proof
+    source: Proof | Callable[[], Proof]  # few runs look at a proof again, so it may stay encoded
     needs_solver: bool
+
+    @property
+    def proof(self) -> Proof:
+        return self.source() if callable(self.source) else self.source
 
 
 @dataclass(frozen=True, slots=True, eq=False)

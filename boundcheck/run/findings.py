@@ -7,12 +7,15 @@ read only if no other is known.
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 from boundcheck.goals.evidence import Instances, Reader, Writer
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.verdicts import Instance, Proved, Unknown
+from boundcheck.kernel.certificate import read_nodes, read_terms
+from boundcheck.kernel.proofs import Proof
 from boundcheck.run.tasks import Answer
 
 
@@ -58,8 +61,17 @@ def _judge(obligation: Obligation, entry: bytes, instances: Instances) -> Answer
     if isinstance(evidence, Unknown):
         raise ValueError("the entry is empty")
     if isinstance(evidence, Proved):
+        if evidence.certificate is not None:
+            encoded = replace(evidence.certificate, source=partial(_decode_proof, first))
+            evidence = replace(evidence, certificate=encoded)
         return Answer(evidence, evidence.instance, cached=True)
     return Answer(evidence, instances.of(obligation, point) if second else None, cached=True)
+
+
+@lru_cache(maxsize=16)
+def _decode_proof(line: bytes) -> Proof:
+    data = json.loads(line)
+    return read_nodes(data["proof"], read_terms(data["terms"]))
 
 
 @lru_cache(maxsize=16)

@@ -15,7 +15,7 @@ POINT = {x: number(2)}
 
 
 def certificate(premises, claim):
-    return Certificate(Goal((x,), premises, claim), proof=None, needs_solver=False)
+    return Certificate(Goal((x,), premises, claim), source=None, needs_solver=False)
 
 
 def test_a_proof_may_use_the_proved_facts_and_no_others():
