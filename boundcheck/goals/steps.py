@@ -1,14 +1,24 @@
 """A lemma as steps: the goals that each must meet, and the facts that it then gives."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from boundcheck.goals.obligations import Obligation
 from boundcheck.language.diagnostics import Span
-from boundcheck.language.document import Document, Example, Kind, Lemma, Link, Statement, Use
+from boundcheck.language.document import (
+    Chance,
+    Document,
+    Example,
+    Kind,
+    Lemma,
+    Link,
+    Statement,
+    Use,
+)
 from boundcheck.logic.binders import for_all, parameters, quantified, result_of
 from boundcheck.logic.domains import defined, is_integer
+from boundcheck.logic.finiteness import asserted, claimed, provided, written_finite
 from boundcheck.logic.goal import Goal, Hidden
 from boundcheck.logic.hints import Hint
 from boundcheck.logic.printing import show
@@ -21,8 +31,10 @@ from boundcheck.logic.terms import (
     apply,
     equal,
     function_of,
+    join,
     make,
     substitute,
+    subterms,
 )
 
 EXAMPLE: Final = "example"
@@ -78,8 +90,22 @@ def _places(hidden: Hidden) -> dict[Term, Term]:
     return {name: apply(f"<{name.name}>", hidden.depends) for name in hidden.unknowns}
 
 
+def _claim(link: Link) -> Term:
+    """A link need only hold where its expectations are finite, unless that is part of the point.
+
+    It is for a budget, whose reader does not see the prices, and where a constant is sought that
+    could make an expectation infinite.
+    """
+    claim = claimed(link.formula)
+    if link.hidden:
+        means = (part for part in subterms(claim) if part.op is Op.FINITE)
+        if any(not mean.free.isdisjoint(link.hidden.unknowns) for mean in means):
+            return asserted(link.formula)
+    return asserted(link.formula) if link.is_budget else claim
+
+
 def _conclusion(link: Link) -> Term:
-    return substitute(link.formula, _places(link.hidden)) if link.hidden else link.formula
+    return substitute(_claim(link), _places(link.hidden)) if link.hidden else _claim(link)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +130,7 @@ def premises_of(lemma: Lemma) -> list[Premise]:
     """All of a lemma's premises, wherever they stand."""
     return [
         Premise(
-            link.formula,
+            asserted(link.formula),
             line.kind,
             link.statement,
             link.span,
@@ -170,6 +196,9 @@ class _Planner:
         certain = tuple(premise.formula for premise in self._above if not premise.may_fail)
         return Obligation(Goal(self._lemma.variables, certain, claim), about, sure=True)
 
+    def _is_probability(self, chance: Chance) -> Obligation:
+        return self._sure(claimed(chance.sound), "its probability is at most 1")
+
     def _definedness(self, formula: Term, about: str) -> Obligation:
         return Obligation(self._goal(defined(formula)), about, defines=formula)
 
@@ -181,13 +210,13 @@ class _Planner:
         for index, link in enumerate(line.links):
             step_id = here._replace(link=index)
             if trusted:
-                obligations = [self._definedness(link.formula, "it is defined")]
+                obligations = [self._definedness(asserted(link.formula), "it is defined")]
             elif link.is_budget:
-                obligations = [self._sure(link.formula)]
+                obligations = [self._sure(_claim(link))]
             else:
-                obligations = [Obligation(self._goal(link.formula), hidden=link.hidden)]
+                obligations = [Obligation(self._goal(_claim(link)), hidden=link.hidden)]
             if line.chance and line.chance.sound is not TRUE and index == 0:
-                obligations.append(self._sure(line.chance.sound, "its probability is at most 1"))
+                obligations.append(self._is_probability(line.chance))
             sure = link.is_budget or not any(premise.may_fail for premise in self._above)
             fact = Fact(_conclusion(link), (step_id,), sure, link.hidden)
             is_fact = line.kind in (Kind.HAVE, Kind.SHOW)
@@ -211,6 +240,7 @@ class _Planner:
         used = self._document.lemma(use.lemma)
         if set(use.bindings) != set(used.variables):
             raise ValueError(f"`use {used.name}` must bind exactly that lemma's variables")
+        use, finite = _where_finite(use)
         premises = premises_of(used)
         given = self._formulas
         if use.chance is not None:
@@ -224,17 +254,21 @@ class _Planner:
             for index, link in enumerate(line.links)
         }
         needed = [
-            Obligation(Goal(self._lemma.variables, given, claim), about, defines=defines)
+            Obligation(
+                Goal(self._lemma.variables, given, provided(finite, claim)),
+                about,
+                defines=None if defines is None else provided(finite, defines),
+            )
             for claim, about, defines in _demands(use, premises, [*conclusions.values()])
             if claim is not TRUE
         ]
         if use.chance is not None:
-            needed.append(self._sure(use.chance.sound, "its probability is at most 1"))
+            needed.append(self._is_probability(use.chance))
         # The other lemma's budget needs none of its own events, but its premises may need ours.
         events = [premise.may_fail for premise in self._above]
         gives = tuple(
             Fact(
-                use.here(_conclusion(link)),
+                provided(finite, use.here(_conclusion(link))),
                 (here, source),
                 not any(events[: len(given)] if link.is_budget else events),
                 link.hidden,
@@ -277,6 +311,20 @@ def _vouching(lemma: Lemma, document: Document) -> Iterator[tuple[int, StepId]]:
             yield from ((step.line, source) for source in _pricing(document.lemma(line.lemma)))
 
 
+def _where_finite(use: Use) -> tuple[Use, list[Term]]:
+    """A `use` applies where the expectations in its arguments are finite.
+
+    This gives it a narrower range, and returns the conditions that do not vary over that. One that
+    takes over events applies everywhere, and so must show that they are finite.
+    """
+    each = [(bound, asserted(guard)) for bound, guard in use.each]
+    conditions = [] if use.chance else written_finite(*use.bindings.values())
+    varying = [c for c in conditions if not c.free.isdisjoint(dict(each))]
+    if varying:
+        each[-1] = each[-1][0], join(Op.AND, [each[-1][1], *varying])
+    return replace(use, each=tuple(each)), [c for c in conditions if c not in varying]
+
+
 def _demands(
     use: Use, premises: list[Premise], conclusions: list[Link]
 ) -> Iterator[tuple[Term, str, Term | None]]:
@@ -287,6 +335,8 @@ def _demands(
 
     if use.each:
         yield definedness(use.throughout(TRUE), "the range is defined")
+    for condition in written_finite(*use.bindings.values()) if use.chance else ():
+        yield use.throughout(condition), "the expectations in its arguments are finite", None
     for parameter, argument in use.bindings.items():
         about = f"the argument for {parameter.name} is"
         if parameter.sort in SCALARS:
@@ -303,7 +353,7 @@ def _demands(
             formula = make(Op.AND, defined(formula), formula)
         yield use.here(formula), f"{use.lemma} needs {premise.statement}", None
     for link in conclusions if has_formulas else ():
-        formula = link.formula
+        formula = _claim(link)
         for name in link.hidden.unknowns if link.hidden else ():
             formula = for_all(name, name >= 0, formula)
         yield definedness(use.here(formula), f"{link.statement} is defined")

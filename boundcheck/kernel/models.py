@@ -20,6 +20,7 @@ from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import (
     FUNCTION_SORTS,
     SCALARS,
+    TRUE,
     Op,
     Sort,
     Term,
@@ -99,6 +100,8 @@ def written_in(term: Term, point: Point) -> Term:
                     raise Rejected(f"the point gives {node.args[1].name} no value")
                 masses = zip(point[node.args[1]].args, outcomes, strict=True)
                 done[node] = join(Op.ADD, [p * spread(body_at(node, at)) for p, at in masses])
+            elif node.op is Op.FINITE:
+                done[node] = TRUE  # there are finitely many outcomes
             elif node.op in (Op.FORALL, Op.EXISTS) and is_outcome(node.args[0]):
                 cases = [spread(body_at(node, at)) for at in outcomes]
                 done[node] = join(Op.AND if node.op is Op.FORALL else Op.OR, cases)

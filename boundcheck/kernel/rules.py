@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Final
 
-from boundcheck.kernel import quantifier_rules, sum_rules
+from boundcheck.kernel import mean_rules, quantifier_rules, sum_rules
 from boundcheck.kernel.instance import Instance
 from boundcheck.kernel.instance import require as _require
 from boundcheck.logic.calculus import continuous, derivative, smooth
@@ -294,6 +294,7 @@ _TABLE: Final[tuple[Callable[..., Instance], ...]] = (
     *(pythagoras, angle_sum, sine_positive, sine_nonnegative),
     *quantifier_rules.TABLE,
     *sum_rules.TABLE,
+    *mean_rules.TABLE,
 )
 RULES: Final[Mapping[str, Callable[..., Instance]]] = MappingProxyType(
     {rule.__name__: rule for rule in _TABLE}

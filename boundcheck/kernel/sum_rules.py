@@ -1,4 +1,4 @@
-"""Rules for sums, products and expectations.
+"""Rules for sums and products.
 
 A sum or a product whose last index is below its first is empty. An infinite sum has a value only
 where it converges absolutely, and a finite one only where its limits are integers.
@@ -209,34 +209,8 @@ def product_telescopes(index: Term, potential: Term, product: Term) -> Instance:
     return Instance(conditions, equal(product * start, end))
 
 
-def _expected(relation: Op, outcome: Term, constant: Term, pairs: Sequence[Term]) -> Instance:
-    means = pairs[1::2]
-    require(bool(means) and all(mean.op is Op.EXPECT for mean in means), "expectations")
-    require(len({mean.args[1] for mean in means}) == 1, "one distribution")
-    _require_index(outcome, constant)
-    whole, value = _weighted(outcome, pairs)
-    pointwise = make(Op.FORALL, outcome, make(relation, value, constant))
-    return Instance((pointwise,), make(relation, whole, constant))
-
-
-def means_at_most(outcome: Term, constant: Term, *pairs: Term) -> Instance:
-    """If c1*X1 + ... <= c at every outcome, then c1*E[X1] + ... <= c."""
-    return _expected(Op.LE, outcome, constant, pairs)
-
-
-def means_below(outcome: Term, constant: Term, *pairs: Term) -> Instance:
-    """`means_at_most` with strict inequalities."""
-    return _expected(Op.LT, outcome, constant, pairs)
-
-
-def means_equal(outcome: Term, constant: Term, *pairs: Term) -> Instance:
-    """`means_at_most` with equations."""
-    return _expected(Op.EQ, outcome, constant, pairs)
-
-
 TABLE: Final = (
     *(sums_at_most, sums_below, sums_equal, series_at_most, series_converges),
     *(empty_range, single_term, split_range, shift_index, reverse_index),
     *(products_at_most, products_equal, product_as_sum, product_telescopes),
-    *(means_at_most, means_below, means_equal),
 )

@@ -7,8 +7,8 @@ from boundcheck.language.diagnostics import error
 from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
 from boundcheck.language.ranges import MONOTONE
 from boundcheck.language.syntax import Binder, Bound, Call, Name, Node
-from boundcheck.logic.binders import OUTCOME, for_all, in_range, supremum, there_is
-from boundcheck.logic.terms import INFINITY, TRUE, Op, Term, fresh, join, make, substitute
+from boundcheck.logic.binders import for_all, in_range, supremum, there_is
+from boundcheck.logic.terms import INFINITY, TRUE, Op, Sort, Term, fresh, join, make, substitute
 
 _ORDERS: Final = dict(
     zip(MONOTONE, [(Op.LE, Op.LE), (Op.LE, Op.GE), (Op.LT, Op.LT), (Op.LT, Op.GT)], strict=True)
@@ -134,7 +134,7 @@ def optimiser(point: Node, node: Binder, namespace: Namespace) -> Meaning:
     inner, ranges = bind(node.bounds, namespace)
     each, order = _only(ranges, node, namespace), Op.LE if node.word == "argmin" else Op.GE
     chosen = namespace.term(point)
-    if each.limits is not None or each.variable.sort is OUTCOME.sort:
+    if each.limits is not None or each.variable.sort is Sort.INT:
         namespace.require_integer(point, chosen)
 
     def build(best: Term, guard: Term, term: Term) -> Term:

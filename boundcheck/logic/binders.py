@@ -21,8 +21,9 @@ from boundcheck.logic.terms import (
     variable,
 )
 
-# Events and random variables are functions of an outcome. No author can type this name.
-OUTCOME: Final = variable("<outcome>", Sort.INT)
+# Events and random variables are functions of an outcome. No author can type this name. It is a
+# real, since a proof could count integers, and so show that every distribution has an atom.
+OUTCOME: Final = variable("<outcome>", Sort.REAL)
 PROBABILITY: Final = variable("Pr", Sort.DISTRIBUTION)  # the distribution that goes unnamed
 
 

@@ -1,5 +1,6 @@
 """Where terms and formulas are defined."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -90,15 +91,20 @@ def _power_condition(base: Term, exponent: Term) -> Term:
     )
 
 
-def requirements(term: Term) -> list[Requirement]:
-    """All that must hold for `term` to be defined. Each may presume those before it."""
+def requirements(
+    term: Term, needs: Callable[[Term], Sequence[Term]] = own_conditions
+) -> list[Requirement]:
+    """All that must hold for `term` to be defined. Each may presume those before it.
+
+    `needs` gives what one operator needs.
+    """
     done: dict[Term, list[Requirement]] = {}
 
     def visit(node: Term) -> list[Requirement]:
-        if not node.args:
+        if not node.args or node.op is Op.FINITE:
             return []
         if node not in done:
-            own = [Requirement(node, condition) for condition in own_conditions(node)]
+            own = [Requirement(node, condition) for condition in needs(node)]
             if node.op in BINDERS:
                 found = [need for limit in node.args[1:-1] for need in visit(limit)]
                 # Convergence and boundedness presume that the body is defined.

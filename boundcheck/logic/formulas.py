@@ -42,7 +42,7 @@ def negate(formula: Term) -> Term:
 
 
 def _parts(formula: Term, connective: Op, identity: Term) -> Iterator[Term]:
-    if formula.op is Op.NOT and formula.args[0].op not in (Op.VARIABLE, Op.APPLY):
+    if formula.op is Op.NOT and formula.args[0].op not in (Op.VARIABLE, Op.APPLY, Op.FINITE):
         yield from _parts(negate(formula.args[0]), connective, identity)
     elif formula.op is Op.IMPLIES and connective is Op.OR:
         yield from _parts(negate(formula.args[0]), connective, identity)

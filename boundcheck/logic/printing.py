@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Final, TypeAlias
 
 from boundcheck.logic.binders import OUTCOME, PROBABILITY, parameters, result_of, sup_parts
-from boundcheck.logic.terms import COMPARISONS, ONE, QUANTIFIERS, TRUE, ZERO, Op, Term, number
+from boundcheck.logic.terms import COMPARISONS, ONE, QUANTIFIERS, TRUE, ZERO, Op, Term, make, number
 
 
 class _Level(IntEnum):
@@ -105,6 +105,8 @@ def _binding(term: Term) -> _Text | None:
             if body.op is Op.IF and body.args[1:] == (ONE, ZERO):
                 return f"Pr{under}({show(body.args[0])})", _Level.ATOM
             return f"E{under}[{show(body)}]", _Level.ATOM
+        case Term(Op.FINITE, args):
+            return f"finite({show(make(Op.EXPECT, *args))})", _Level.ATOM
         case Term(Op.SUP):
             bound, guard, body = sup_parts(term)
             where = "" if guard is TRUE else f" where {_bracket(_layout(guard), _Level.IMPLIES)}"

@@ -61,6 +61,7 @@ class Op(StrEnum):
     INFINITY = "infinity"  # only as the last index of a sum
     SUP = "sup"  # sup(variable, if(guard, body, 0)), over the values that meet the guard
     EXPECT = "expect"  # expect(outcome, distribution, body)
+    FINITE = "finite"  # finite(outcome, distribution, body): that this expectation is finite
     LAMBDA = "lambda"  # lambda(variable, body), only as the value of a function
     TABLE = "table"  # the values at outcomes 1, 2, ..., of a function or a distribution
     TRUE = "true"
@@ -83,7 +84,7 @@ COMPARISONS: Final = frozenset({Op.LT, Op.LE, Op.EQ, Op.NE, Op.GE, Op.GT})
 CONNECTIVES: Final = frozenset({Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES})
 QUANTIFIERS: Final = frozenset({Op.FORALL, Op.EXISTS})
 # A binder's first argument is its variable, which is bound in the last argument alone.
-BINDERS: Final = QUANTIFIERS | {Op.SUM, Op.PRODUCT, Op.SUP, Op.EXPECT, Op.LAMBDA}
+BINDERS: Final = QUANTIFIERS | {Op.SUM, Op.PRODUCT, Op.SUP, Op.EXPECT, Op.FINITE, Op.LAMBDA}
 VARIADIC: Final = frozenset({Op.ADD, Op.MUL, Op.MAX, Op.MIN, Op.AND, Op.OR, Op.ROOT})
 # The sort of a function, by the sort of its values.
 FUNCTION_SORTS: Final = {
@@ -94,7 +95,7 @@ FUNCTION_SORTS: Final = {
 SCALARS: Final = frozenset(FUNCTION_SORTS)
 VALUE_SORTS: Final = {function: value for value, function in FUNCTION_SORTS.items()}
 
-_FORMULAS: Final = COMPARISONS | CONNECTIVES | QUANTIFIERS
+_FORMULAS: Final = COMPARISONS | CONNECTIVES | QUANTIFIERS | {Op.FINITE}
 _KEEP_INTEGERS: Final = frozenset({Op.ADD, Op.NEG, Op.MUL, Op.ABS, Op.MAX, Op.MIN})
 _GIVE_INTEGERS: Final = frozenset({Op.FLOOR, Op.CEIL, Op.FACTORIAL, Op.BINOM})
 _ARITY: Final = {
@@ -105,6 +106,7 @@ _ARITY: Final = {
     Op.LAMBDA: 2,
     Op.IF: 3,
     Op.EXPECT: 3,
+    Op.FINITE: 3,
     Op.SUM: 4,
     Op.PRODUCT: 4,
 }
@@ -302,12 +304,14 @@ def _checked_sort(op: Op, args: tuple[Term, ...]) -> Sort:
         raise ValueError(f"{op} must bind a variable")
     if op in (Op.SUM, Op.PRODUCT) and args[0].sort is not Sort.INT:
         raise ValueError(f"the index of a {op} must be an integer")
+    if op in (Op.EXPECT, Op.FINITE) and args[0].sort is not Sort.REAL:
+        raise ValueError("an outcome must be a real")
     if op is Op.LAMBDA:
         return FUNCTION_SORTS.get(args[1].sort, args[1].sort)
     if op is Op.SUP and args[1].op is not Op.IF:
         raise ValueError("a supremum needs a guard")
     for position, arg in enumerate(args):
-        if op is Op.EXPECT and position == 1:
+        if op in (Op.EXPECT, Op.FINITE) and position == 1:
             if arg.sort is not Sort.DISTRIBUTION:
                 raise ValueError("an expectation needs a distribution")
             continue

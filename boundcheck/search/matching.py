@@ -13,6 +13,7 @@ from boundcheck.logic.terms import (
     Op,
     Sort,
     Term,
+    make,
     subterms,
     with_args,
 )
@@ -57,7 +58,8 @@ def matches(
     """
     bound = binder.args[0]
     found: dict[Poly, Term] = {}
-    for trigger in triggers(binder):
+    seeds = [*map(_as_mean, seeds)]
+    for trigger in map(_as_mean, triggers(binder)):
         alike = [seed for seed in seeds if (seed.op, seed.name) == (trigger.op, trigger.name)]
         known = binder.free - {bound}
         exact = [seed for seed in alike if _agree(trigger, seed, known, scope)]
@@ -66,6 +68,11 @@ def matches(
                 if value.free <= seed.free | known:
                     found.setdefault(scope.normal(value), value)
     return list(found.values())
+
+
+def _as_mean(part: Term) -> Term:
+    """Whether a mean is finite matters wherever the mean does."""
+    return make(Op.EXPECT, *part.args) if part.op is Op.FINITE else part
 
 
 def _agree(trigger: Term, seed: Term, known: frozenset[Term], scope: Scope) -> bool:

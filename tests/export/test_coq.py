@@ -12,7 +12,7 @@ import pytest
 
 from boundcheck.export.coq.printing import Data
 from boundcheck.export.coq.syntax import lowered
-from boundcheck.kernel import quantifier_rules, sum_rules
+from boundcheck.kernel import mean_rules, quantifier_rules, sum_rules
 from boundcheck.kernel.rules import RULES
 from boundcheck.language import read_formula
 from boundcheck.logic.calculus import continuous, derivative, smooth
@@ -84,7 +84,9 @@ def test_only_the_steps_that_are_meant_to_be_are_left_out(exported):
 
 
 def test_every_scalar_rule_has_a_lemma(exported):
-    others = {rule.__name__ for rule in (*quantifier_rules.TABLE, *sum_rules.TABLE)}
+    others = {
+        rule.__name__ for rule in (*quantifier_rules.TABLE, *sum_rules.TABLE, *mean_rules.TABLE)
+    }
     text = "".join((exported / name).read_text() for name in ("Rules.v", "Stirling.v"))
     proved = re.findall(r"^(?:Lemma|Definition|Theorem) (\w+)", text, re.M)
     assert RULES.keys() - others <= set(proved)

@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from boundcheck.kernel import quantifier_rules, sum_rules
+from boundcheck.kernel import mean_rules, quantifier_rules, sum_rules
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.rules import RULES
 from boundcheck.language import read_text
@@ -76,6 +76,8 @@ def value(node, at):
             return at[node.name](value(node.args[0], at))
         case Op.EXPECT:
             return sum(map(operator.mul, at[node.args[1].name], bodies((0, 1))))
+        case Op.FINITE:
+            return True
         case Op.EXISTS if node.args[0].name == "B":
             return abs(at["q"]) < 1 or "q" not in {name.name for name in node.free}
         case Op.FORALL | Op.EXISTS:
@@ -142,7 +144,9 @@ ARGUMENTS = {
 
 
 def test_every_rule_is_listed():
-    assert set(ARGUMENTS) == {r.__name__ for r in (*sum_rules.TABLE, *quantifier_rules.TABLE)}
+    rules = (*sum_rules.TABLE, *quantifier_rules.TABLE, *mean_rules.TABLE)
+    # No mean is infinite here. These two are tested in test_mean_rules.py.
+    assert {*ARGUMENTS, "finite_parts", "finite_between"} == {rule.__name__ for rule in rules}
 
 
 @pytest.mark.parametrize("name", ARGUMENTS)

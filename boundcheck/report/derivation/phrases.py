@@ -55,6 +55,7 @@ _ROUTINE: Final = {
     "empty_range": "as the range is empty",
     "single_term": "as the range has one index",
     **dict.fromkeys(["means_at_most", "means_below", "means_equal"], "by taking expectations"),
+    **dict.fromkeys(["finite_parts", "finite_between"], "by domination"),
 }
 _IDEAS: Final = {
     "square": "as it is a square",

@@ -11,7 +11,7 @@ from typing import Final, NamedTuple, TypeAlias
 from flint import fmpz
 
 from boundcheck.logic.binders import OUTCOME, PROBABILITY, parameters, result_of, sup_parts
-from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, number
+from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, make, number
 from boundcheck.report.maths.boxes import (
     COMMA,
     SLASH,
@@ -342,6 +342,8 @@ class _Layout(NamedTuple):
                 if distribution is not PROBABILITY:
                     mean = Script(mean, self.box(distribution))
                 return self._call(mean, [body.args[0] if is_event else body], "[]")
+            case Term(Op.FINITE, args):
+                return self._call(Atom(Role.FUNCTION, "finite"), [make(Op.EXPECT, *args)])
             case Term(Op.FORALL | Op.EXISTS, (bound, body)):
                 if bound is OUTCOME:
                     word = "surely" if term.op is Op.FORALL else "possibly"

@@ -6,7 +6,7 @@ become plain variables, so that the other strategies never meet them.
 
 from typing import Final
 
-from boundcheck.kernel.proofs import Evaluation, Proof
+from boundcheck.kernel.proofs import Evaluation, Evident, Proof
 from boundcheck.logic.binders import is_scalar, opaque_parts
 from boundcheck.logic.evaluation import Undefined, holds
 from boundcheck.logic.formulas import conjuncts, disjuncts
@@ -16,6 +16,7 @@ from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure import (
     existence,
     expectations,
+    finiteness,
     induction,
     instances,
     sum_facts,
@@ -25,6 +26,7 @@ from boundcheck.search.prove.strategies.structure.notebook import Notebook, Plan
 from boundcheck.search.prove.tree import Enough, Move, Moves
 
 _FIRST_LOOK: Final = 120  # steps for each plan, before all those that remain share the search
+_ROUNDS_FOR_A_MEAN: Final = 2
 
 
 def reduce_to_numbers(task: Task) -> Moves:
@@ -62,16 +64,37 @@ def _evaluates_to_true(task: Task) -> bool:
         return False
 
 
+def _finite_mean(book: Notebook) -> Plans:
+    claim = book.task.claim
+    for _ in range(_ROUNDS_FOR_A_MEAN):
+        yield from instances.add_round(book, widely=False)
+        if (yield from finiteness.establish(book, claim)):
+            yield book.then(Evident(claim))
+            return
+    yield book.in_numbers()
+
+
+def _with_finite_means(book: Notebook, op: Op) -> Plans:
+    if (yield from finiteness.add_guards(book, op)):
+        yield from instances.add_round(book, widely=is_scalar(book.task.claim))
+        yield book.in_numbers()
+
+
 def _plans(task: Task) -> Plans:
     """Each plan that ends in numbers has more facts than the last."""
     yield from induction.as_advised(task)
     book = Notebook(task)
+    if task.claim.op is Op.FINITE:
+        yield from _finite_mean(book)
+        return
     yield from instances.add_round(book, widely=is_scalar(task.claim))
     yield book.in_numbers()
     if sum_facts.have_closed_forms(book):
         yield from sum_facts.add_facts(book, widely=False)
         yield book.in_numbers()
+    yield from _with_finite_means(book, Op.FINITE)
     yield from termwise.plans(task)
+    yield from _with_finite_means(book, Op.FORALL)
     yield from existence.attained_suprema(task)
     if any(part.op is Op.EXPECT for part in book.parts(widely=False)):
         # Venn cells cost more than the instances that the other facts call for.
@@ -82,6 +105,7 @@ def _plans(task: Task) -> Plans:
         yield from sum_facts.add_facts(book, widely=widely)
         yield from instances.add_round(book, widely=True)
         yield book.in_numbers()
+        yield from _with_finite_means(book, Op.FINITE)
     yield from instances.add_last_resorts(book)
     yield book.in_numbers()
     yield from existence.from_facts(book)

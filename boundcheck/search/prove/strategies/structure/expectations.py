@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Final
 
-from boundcheck.kernel.proofs import Cases, Proof, Without
+from boundcheck.kernel.proofs import Cases, Evident, Proof, Without
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import OUTCOME
-from boundcheck.logic.formulas import conjuncts, disjuncts, negate
+from boundcheck.logic.formulas import disjuncts, negate
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.terms import (
     BINDERS,
@@ -24,6 +24,7 @@ from boundcheck.logic.terms import (
 )
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.strategies.structure.closed_forms import by_varying_part
+from boundcheck.search.prove.strategies.structure.finiteness import establish_all, pointwise_facts
 from boundcheck.search.prove.strategies.structure.notebook import (
     SUMS_IN_FACTS,
     Notebook,
@@ -65,16 +66,11 @@ def add_cells(book: Notebook, *, widely: bool) -> Work[None]:
             if len(wider) <= _MOST_EVENTS and mean.args[0] is OUTCOME:
                 events = wider
                 chosen.append(mean)
-        for fact in _pointwise(book) if widely else ():
+        for fact in pointwise_facts(book) if widely else ():
             wider = events | dict.fromkeys(e for e in _events(fact) if e.op is Op.APPLY)
             events = wider if len(wider) <= _MOST_EVENTS else events
         if book.is_new("cells", frozenset(chosen), frozenset(events)):
             yield from _Diagram(book, distribution, list(events)).describe(chosen)
-
-
-def _pointwise(book: Notebook) -> list[Term]:
-    surely = [fact for fact in book.scope.facts if fact.op is Op.FORALL and fact.args[0] is OUTCOME]
-    return [part for fact in surely for part in conjuncts(fact.args[1])]
 
 
 class _Diagram:
@@ -93,7 +89,7 @@ class _Diagram:
         return piece
 
     def describe(self, means: Sequence[Term]) -> Work[None]:
-        book, facts = self._book, _pointwise(self._book)
+        book, facts = self._book, pointwise_facts(self._book)
         if self._events:
             masses = [each for cell in self._cells for each in (ONE, self._piece(cell, ONE))]
             yield from self._by_cells("means_equal", ONE, *masses)
@@ -154,14 +150,17 @@ class _Diagram:
         book = self._book
         if not book.is_new(rule, *args):
             return False
-        (condition,) = RULES[rule](OUTCOME, *args).conditions
+        *are_finite, condition = RULES[rule](OUTCOME, *args).conditions
+        if not (yield from establish_all(book, are_finite)):
+            return False
         # Identities and signs of plain probabilities need no facts, and are quicker without.
         is_plain = all(name.sort in (Sort.PREDICATE, Sort.DISTRIBUTION) for name in condition.free)
         is_universal = rule == "means_equal" or (len(args) == 3 and args[1] is _MINUS_ONE)
         context = self._bare if is_plain and is_universal else self._outer
         proof = for_arbitrary(termwise_context(context), condition, lambda t: _split(t, cases))
         later = tuple(fact for fact in book.scope.facts if fact not in context.scope.facts)
-        plan = by_rule(rule, OUTCOME, *args, given=(Without(condition, later, proof),))
+        given: tuple[Proof, ...] = (*map(Evident, are_finite), Without(condition, later, proof))
+        plan = by_rule(rule, OUTCOME, *args, given=given)
         return (yield from book.establish(plan, _STEPS_A_CELL * (1 + len(cases))))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from boundcheck.kernel.proofs import Proof
 from boundcheck.logic.binders import (
-    OUTCOME,
     deciding_limits,
     for_all,
     in_range,
@@ -26,7 +25,7 @@ def universal(task: Task) -> Moves:
     advice = context.induction
     advised = advice is not None and advice.name == bound.name.rstrip("'")
     first = advice.first if advice and advised and advice.first is not None else low
-    if bound.sort is not Sort.INT or bound is OUTCOME or INDUCTION in context.spent:
+    if bound.sort is not Sort.INT or INDUCTION in context.spent:
         return
     if first is None or not (advised or not is_scalar(claim.args[1])):
         return
@@ -44,7 +43,7 @@ def as_advised(task: Task) -> Iterator[Proof]:
 def unadvised(task: Task) -> Iterator[Proof]:
     """Try the one integer that the claim's sums and sequences depend on."""
     names = [n for n in variables_of(*opaque_parts(task.claim)) if n.sort is Sort.INT]
-    if len(names) == 1 and names[0] is not OUTCOME and task.context.induction is None:
+    if len(names) == 1 and task.context.induction is None:
         yield from _up_to(task, names[0], None)
 
 

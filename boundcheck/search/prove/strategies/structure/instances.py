@@ -144,10 +144,11 @@ class _Round:
                     if found := (yield from attempt(book.context, plan, _STEPS_FOR_A_GUARD)).proof:
                         refuted[option] = found
         left = [option for option in options if option not in refuted] or [last]
-        if len(left) > 1:
+        # A fact with a quantifier never reaches the numbers, so shedding one is worth a lemma.
+        if len(left) > 1 and not any(option.op in QUANTIFIERS for option in refuted):
             book.add(proof)
             return
-        (kept,) = left
-        branches = [Evident(kept) if o is kept else Absurd(kept, Evident(o)) for o in options]
+        kept = join(Op.OR, left)
+        branches = [Evident(kept) if o in left else Absurd(kept, Evident(o)) for o in options]
         cases = Cases(kept, proof, tuple(branches))
         yield from self.use(Have(kept, tuple(refuted.values()), cases))

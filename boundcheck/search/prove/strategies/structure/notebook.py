@@ -77,6 +77,7 @@ def in_numbers(context: Context, claim: Term) -> Proof:
     if clash := [fact for fact in scope.facts if negate(fact) in scope.facts]:
         return Absurd(claim, Evident(clash[0]))
     facts = [fact for fact in scope.facts if not _has_quantifier(fact)]
+    facts = _without_idle_means(facts, claim)
     implication = make(Op.IMPLIES, join(Op.AND, facts), claim)
     taken = set(scope.variables | claim.free)
     stand_ins = {}
@@ -96,6 +97,21 @@ def in_numbers(context: Context, claim: Term) -> Proof:
     return by_rule("detach", implication, given=(special, Evident(implication.args[0])))
 
 
+def _without_idle_means(facts: list[Term], claim: Term) -> list[Term]:
+    """Leave out what waits on a mean's being finite, and that one is where nothing asks."""
+    if all(part.op is not Op.FINITE for part in opaque_parts(*facts)):
+        return facts
+    usable = {*facts, *opaque_parts(claim)}
+
+    def waits(fact: Term) -> bool:
+        guards = map(negate, disjuncts(fact))
+        return any(guard.op is Op.FINITE and guard not in usable for guard in guards)
+
+    others = [fact for fact in facts if fact.op is not Op.FINITE and not waits(fact)]
+    asked = opaque_parts(claim, *others)
+    return others + [fact for fact in facts if fact.op is Op.FINITE and fact in asked]
+
+
 def _has_quantifier(formula: Term) -> bool:
     return any(part.op in QUANTIFIERS for part in opaque_parts(formula))
 
@@ -107,6 +123,7 @@ class Notebook:
         self.task, self.context = task, task.context
         self.lemmas: list[Proof] = []
         self.pieces: set[Term] = set()  # sums that were only written as parts of others
+        self.finite: set[Term] = set()  # lemmas that only serve to show that means are finite
         self._met: set[object] = set()
         self._offered = -1
 
