@@ -217,6 +217,7 @@ def test_every_operator_is_printed():
         make(Op.LAMBDA, x, x + 1),
         make(Op.TABLE, 1, 2),
         make(Op.EXPECT, OUTCOME, PROBABILITY, indicator(event)),
+        make(Op.FINITE, OUTCOME, PROBABILITY, indicator(event)),
         supremum(x, x > 0, -x),
     ]
     samples = list(dict.fromkeys(samples))
