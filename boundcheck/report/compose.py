@@ -13,8 +13,7 @@ from boundcheck import __version__
 from boundcheck.analysis import advise
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.writing import MOST_LINES
-from boundcheck.report.lemmas import Exposition
-from boundcheck.report.memory import Memory
+from boundcheck.report.lemmas import Exposition, expound
 from boundcheck.report.model import (
     Block,
     Code,
@@ -68,8 +67,8 @@ def compose(
     results = with_repairs(results, documents, settings, order.repair)
     results = advise(results, documents, settings, Advice(unused=order.unused))
     doing("writing the derivations")
-    catalogue, memory = Catalogue(results.checked, documents), Memory(settings.cache)
-    lemmas = [Exposition(result, catalogue, memory) for result in results.checked]
+    catalogue = Catalogue(results.checked, documents)
+    lemmas = expound(results.checked, catalogue, settings)
     runs = experiments(order.paths, documents, overrides, settings, order.experiments, doing)
     parts: list[tuple[str, str, Iterable[Block]]] = [
         ("Verdicts", "verdicts", verdicts.verdicts(results, catalogue)),

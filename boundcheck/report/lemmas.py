@@ -14,9 +14,10 @@ from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, equal, join, variable
 from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
+from boundcheck.report.derivation.batches import derivations
 from boundcheck.report.derivation.context import is_range
 from boundcheck.report.derivation.notation import Notation
-from boundcheck.report.derivation.steps import derive
+from boundcheck.report.derivation.steps import Request, request
 from boundcheck.report.derivation.writing import Derivation
 from boundcheck.report.maths.boxes import row
 from boundcheck.report.maths.layout import ELLIPSIS, is_chain, relation, typeset
@@ -39,6 +40,7 @@ from boundcheck.report.model import (
 from boundcheck.report.statements import definition, stated
 from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, StepResult
+from boundcheck.run.settings import Settings
 
 _LONGEST_UNNUMBERED: Final = 7  # symbols, of a hypothesis that is cited by repeating it
 _MOST_VALUES: Final = 12  # of an example that is worth printing
@@ -74,12 +76,12 @@ def _bindings(use: Use) -> Iterator[document.Link]:
 
 
 class Exposition:
-    """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps."""
+    """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps.
 
-    def __init__(
-        self, result: LemmaResult, catalogue: Catalogue, memory: Memory, plots: bool = True
-    ) -> None:
-        self._memory = memory
+    `expound` adds a derivation to the lines of each step that has one of the `requests`.
+    """
+
+    def __init__(self, result: LemmaResult, catalogue: Catalogue, plots: bool) -> None:
         self.result, self._catalogue, self._plots = result, catalogue, plots
         self._steps: dict[int, list[StepResult]] = defaultdict(list)
         for step in result.steps:
@@ -93,6 +95,7 @@ class Exposition:
         self.notation = Notation(result.lemma, catalogue.definitions(result), quoted)
         self.places: dict[StepId, Link] = {}
         self.statements: dict[StepId, Text] = {}
+        self.requests: list[tuple[Request, list[Line]]] = []
         self.derivations: list[Derivation] = []
         self._citations: dict[Term, Text] = {}
         self._numbered = 0
@@ -288,9 +291,7 @@ class Exposition:
             lines[0] = Line(("A premise of ", self._catalogue.link(source), "."))
         derived = step.kind in (Kind.HAVE, Kind.SHOW, Kind.USE, Kind.ERRATUM)
         if derived and step.verdict is Verdict.PROVED:
-            derivation = derive(step, self.notation, self._citations, self._memory)
-            self.derivations.append(derivation)
-            lines += derivation.lines
+            self.requests.append((request(step, self.notation, self._citations), lines))
         for formula in facts:
             self._note(formula, (place,))
         return Claim(text, place.text, place.anchor, evidence.mark(step), lines)
@@ -305,6 +306,18 @@ class Exposition:
         for part in conjuncts(formula):
             if not (skip_ranges and is_range(part)):
                 self._citations.setdefault(part, citation)
+
+
+def expound(
+    results: Sequence[LemmaResult], catalogue: Catalogue, settings: Settings, plots: bool = True
+) -> list[Exposition]:
+    lemmas = [Exposition(result, catalogue, plots) for result in results]
+    asked = [(lemma, *each) for lemma in lemmas for each in lemma.requests]
+    made = derivations([each for _, each, _ in asked], Memory(settings.cache), settings.workers)
+    for (lemma, _, lines), derivation in zip(asked, made, strict=True):
+        lemma.derivations.append(derivation)
+        lines += derivation.lines
+    return lemmas
 
 
 def _labelled(label: str) -> Text:

@@ -9,28 +9,28 @@ from boundcheck.report import evidence
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.formats.markdown import blocks
-from boundcheck.report.lemmas import Exposition
+from boundcheck.report.lemmas import expound
 from boundcheck.report.maths.layout import typeset
 from boundcheck.report.maths.tex import tex
-from boundcheck.report.memory import Memory
 from boundcheck.report.model import Claim, Line, displayed
 from boundcheck.report.sections.verdicts import verdicts
 from boundcheck.run.results import LemmaResult, Results, StepResult
+from boundcheck.run.settings import Settings
 
-_FORGETFUL: Final = Memory(enabled=False)
+_IN_PLACE: Final = Settings(jobs=1, cache=False)
 _MOST_LEMMAS: Final = 12  # that are shown in full. Of more, only those that are not as expected
 
 
 def results_markdown(results: Results) -> str:
     catalogue, lemmas = Catalogue(results.checked, results.documents), results.checked
     shown = [each for each in lemmas if len(lemmas) <= _MOST_LEMMAS or not each.ok]
-    entries = [Exposition(each, catalogue, _FORGETFUL, plots=False).entry() for each in shown]
+    entries = [each.entry() for each in expound(shown, catalogue, _IN_PLACE, plots=False)]
     return blocks([*verdicts(results, catalogue), *entries])
 
 
 def lemma_markdown(result: LemmaResult) -> str:
     """Alone, a lemma cannot vouch for those that it uses, so only its steps get verdicts."""
-    return blocks(Exposition(result, Catalogue([result]), _FORGETFUL, plots=False).blocks)
+    return blocks(expound([result], Catalogue([result]), _IN_PLACE, plots=False)[0].blocks)
 
 
 def step_markdown(step: StepResult) -> str:

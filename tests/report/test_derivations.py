@@ -1,5 +1,7 @@
 """Certificates are made by hand here, so that the wording does not depend on the search."""
 
+import re
+
 import pytest
 
 from boundcheck.kernel import rules
@@ -18,13 +20,14 @@ from boundcheck.language import read_file
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import ONE, Op, make, number, variable
 from boundcheck.report.catalogue import Catalogue
-from boundcheck.report.derivation import phrases
+from boundcheck.report.derivation import batches, phrases
 from boundcheck.report.derivation.notation import Notation
-from boundcheck.report.lemmas import Exposition
+from boundcheck.report.lemmas import expound
 from boundcheck.report.maths.layout import typeset
 from boundcheck.report.maths.tex import tex
-from boundcheck.report.memory import Memory, restorer, stored
+from boundcheck.report.memory import restorer, stored
 from boundcheck.report.model import Line
+from boundcheck.run.settings import Settings
 from boundcheck.run.sources import locate
 
 x, y, z, n = map(variable, "xyzn")
@@ -157,7 +160,42 @@ def test_stored_lines_come_back_whole_or_not_at_all(argue):
 def test_most_steps_of_a_bundled_file_have_short_derivations(check_paper):
     results = check_paper(locate("wang-zhou") / "theorem_1_noise.bound", jobs=1)
     catalogue = Catalogue(results.checked, results.documents)
-    lemmas = [Exposition(each, catalogue, Memory(False), plots=False) for each in results.checked]
+    lemmas = expound(results.checked, catalogue, Settings(cache=False), plots=False)
     derivations = [each for lemma in lemmas for each in lemma.derivations]
     by_hand = len(derivations) - sum(step.needs_solver for step in results.steps)
     assert sum(each.is_short for each in derivations) >= 0.8 * by_hand > 5
+
+
+USES = """
+    lemma inner
+      real x, y
+      assume x + y <= 1, x*y <= 1
+      show x + y <= 2
+    lemma outer
+      real x, y, z
+      assume unrelated: z*z <= z + 5
+      assume halved: 2*x + 2*y <= 2
+      assume product: x*y <= 1
+      use inner
+"""
+
+
+def test_the_routine_hypotheses_of_a_use_take_one_line(check_text):
+    text = check_text(USES).lemma("outer")._repr_markdown_()
+    assert re.sub(r"\[|\]\(#.*?\)", "", text).endswith(
+        "\n\n- Its hypotheses follow from (2) and (3)."
+    )
+
+
+def test_workers_write_the_same_derivations(check_text, monkeypatch):
+    results = check_text(USES + "      show x + y <= 3\n      show x*y <= 2\n")
+    catalogue = Catalogue(results.checked, results.documents)
+
+    def written(jobs):
+        lemmas = expound(results.checked, catalogue, Settings(jobs=jobs, cache=False), plots=False)
+        return [each.derivations for each in lemmas]
+
+    alone = written(1)
+    monkeypatch.setattr(batches, "_BATCH", 1)
+    monkeypatch.setattr(batches, "derive", None)  # only a worker still has it
+    assert written(2) == alone

@@ -66,7 +66,7 @@ class Context:
         def suffice(facts: tuple[Term, ...]) -> bool:
             return last_step_holds(widened(self.base, *facts), proof)
 
-        if suffice(()):
+        if not self.offers or suffice(()):
             return self.base, ()
         names = proof.claim.free
         ranked = sorted(
@@ -75,7 +75,8 @@ class Context:
         tries: list[tuple[Term, ...]] = [(fact,) for fact in ranked[:_SINGLE_TRIES]]
         if self._last_needed and self.offers.keys() >= set(self._last_needed):
             tries.insert(0, self._last_needed)
-        needed = next(filter(suffice, tries), tuple(ranked))
+        # The kernel accepted the node, so a lone offer need not be tried.
+        needed = next(filter(suffice, tries if ranked[1:] else ()), tuple(ranked))
         if len(needed) > 1 and suffice(needed):
             needed = _fewest((), needed, suffice)
         self._last_needed = needed
@@ -102,7 +103,7 @@ def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Te
     """The few facts of the scope, other than those cited, that make a claim evident."""
     names = claim.free.union(*(fact.free for fact in cited))
     related = sorted((f for f in scope.facts if f not in cited and f.free & names), key=_plainness)
-    bare = scope.without(scope.facts) if scope.values else EMPTY
+    bare = scope.without(scope.facts)
 
     def suffice(facts: tuple[Term, ...]) -> bool:
         return last_step_holds(widened(bare, *facts, *cited), Evident(claim))
@@ -114,6 +115,3 @@ def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Te
 
 def _plainness(fact: Term) -> tuple[bool, int]:
     return not is_range(fact) or fact.op is Op.NE, fact.size
-
-
-EMPTY: Final = Scope()

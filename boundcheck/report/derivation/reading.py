@@ -28,7 +28,7 @@ from boundcheck.logic.terms import (
 )
 from boundcheck.report.derivation import phrases
 from boundcheck.report.derivation.calculus import SLOPES, trend
-from boundcheck.report.derivation.context import EMPTY, Context, is_range, widened
+from boundcheck.report.derivation.context import Context, is_range, widened
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.derivation.reasons import (
     LONGEST_FORMULA,
@@ -58,10 +58,12 @@ class Reader:
 
     def __init__(self, notation: Notation, citations: Mapping[Term, Text], taken: frozenset[Term]):
         self._notation, self._citations, self._taken = notation, citations, set(taken)
+        # Not shared among steps: a scope keeps all that it works out, and hands it down.
+        self._empty = Scope()
         shares = Counter(citations.values())
         self._given = cache(
             lambda fact: Reason(
-                Way.GIVEN, fact, EMPTY, citations[fact], partial=shares[citations[fact]] > 1
+                Way.GIVEN, fact, self._empty, citations[fact], partial=shares[citations[fact]] > 1
             )
         )
         self._nesting = 0
@@ -78,7 +80,7 @@ class Reader:
         offers = {fact: partial(self._given, fact) for fact in named}
         self._gist[obligation(goal)] = goal.claim
         unsaid = [part for fact in facts for part in (fact, *_domain(fact)) if part not in named]
-        base = widened(EMPTY, *dict.fromkeys(unsaid))
+        base = widened(self._empty, *dict.fromkeys(unsaid))
         return self._reason(Context(base, offers), certificate.proof)
 
     def cited(self, facts: Iterable[Term]) -> list[Reason]:
@@ -238,7 +240,7 @@ class Reader:
                 shown = self.spell(part, context.base)
                 words = (inline(shown),) if shown.size <= _LONGEST_CITED else name
                 context = context.offering(
-                    part, cache(partial(Reason, Way.SUPPOSED, part, EMPTY, words))
+                    part, cache(partial(Reason, Way.SUPPOSED, part, self._empty, words))
                 )
         return context
 

@@ -88,9 +88,9 @@ class Selection:
         if reason.way is Way.APPLIED and reason.claim.op is Op.IMPLIES:
             return True
         if reason.way is Way.EVIDENT or _is_restatement(reason):
-            if any(self._shown(each) is self._shown(reason) for each in reason.children):
+            if not is_range(reason.claim) or _is_tacit(reason):
                 return True
-            return not is_range(reason.claim) or _is_tacit(reason)
+            return any(self._shown(each) is self._shown(reason) for each in reason.children)
         if reason.way is Way.APPLIED and not reason.words:
             return reason.claim is FALSE or reason.claim.op is Op.AND
         if reason.branches and all(self._is_immediate(branch.body) for branch in reason.branches):

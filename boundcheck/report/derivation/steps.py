@@ -1,8 +1,8 @@
 """The derivation of a whole step, which may have several goals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import Final
@@ -11,29 +11,40 @@ from boundcheck.goals.verdicts import Certificate, Proved
 from boundcheck.kernel import proofs
 from boundcheck.language.document import Kind
 from boundcheck.logic.formulas import conjuncts
+from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import TRUE, Term
 from boundcheck.report.derivation import phrases
-from boundcheck.report.derivation.context import EMPTY
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.derivation.reading import Reader
 from boundcheck.report.derivation.reasons import Reason, Way
 from boundcheck.report.derivation.writing import MOST_LINES, Derivation, write
-from boundcheck.report.memory import Memory, restorer, stored
 from boundcheck.report.model import Line, Text, counted, series
+from boundcheck.run.digests import digest
 from boundcheck.run.results import StepResult
+from boundcheck.search.prove.tree import field_names
 
 _MOST_NODES: Final = 1500  # of a certificate that is worth reading through
 _USE_LEAD: Final = "Its hypotheses follow"
 _LONGEST: Final = 3 * MOST_LINES
 _MOST_FACTS: Final = 5  # beyond which it is worth finding out which of them a hypothesis needs
+_BRANCHING: Final = proofs.Proof | proofs.Part
 
 _parts = lru_cache(maxsize=1 << 12)(conjuncts)
 
 
-def derive(
-    step: StepResult, notation: Notation, citations: Mapping[Term, Text], memory: Memory
-) -> Derivation:
-    """For a proved `have`, `show` or `use`. `citations` says how to cite the lines above it."""
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All that a derivation depends on. `citations` says how to cite the lines above the step."""
+
+    is_use: bool
+    certificates: Sequence[Certificate]
+    notation: Notation
+    citations: Mapping[Term, Text]
+    key: str
+
+
+def request(step: StepResult, notation: Notation, citations: Mapping[Term, Text]) -> Request:
+    """For a proved `have`, `show` or `use`."""
     goals = [goal for goal in step.goals if goal.obligation.defines is None]
     certificates = [
         goal.evidence.certificate
@@ -44,39 +55,31 @@ def derive(
     for premises, facts in {(goal.obligation.goal.premises, goal.facts) for goal in goals}:
         given = {part for fact in (*premises, *facts) for part in _parts(fact)}
         citations = {fact: text for fact, text in citations.items() if fact in given}
-    nodes = [node for each in certificates for node in _nodes(each.proof)]
+    nodes = _nodes(*certificates)
     claims = [node.claim for node in nodes]
     stated = [term for each in certificates for term in (*each.goal.premises, each.goal.claim)]
     mentioned = {part for term in (*claims, *stated) for part in (term, *_parts(term))}
     citations = {fact: text for fact, text in citations.items() if fact in mentioned}
-    outline = repr([step.kind, *(type(node).__name__ for node in nodes), *citations.values()])
-    question = "derivation", notation.key, outline, *claims, *stated, *citations
-    if (found := memory.recall(question, restorer(Derivation))) is None:
-        found = _derive(step.kind == Kind.USE, certificates, nodes, notation, citations)
-        memory.keep(question, stored(found))
-    return found
+    shape = repr([step.kind, *(type(node).__name__ for node in nodes), *citations.values()])
+    key = digest(["derivation", notation.key, shape, *claims, *stated, *citations])
+    return Request(step.kind == Kind.USE, certificates, notation, citations, key)
 
 
-def _derive(
-    is_use: bool,
-    certificates: list[Certificate],
-    nodes: list[proofs.Proof],
-    notation: Notation,
-    citations: Mapping[Term, Text],
-) -> Derivation:
+def derive(request: Request) -> Derivation:
+    certificates, notation = request.certificates, request.notation
     taken = frozenset(name for each in certificates for name in each.goal.variables)
-    reader = Reader(notation, citations, taken | notation.abbreviations)
-    if len(nodes) <= _MOST_NODES:
+    reader = Reader(notation, request.citations, taken | notation.abbreviations)
+    if len(_nodes(*certificates)) <= _MOST_NODES:
         with suppress(RecursionError):
-            if is_use:
+            if request.is_use:
                 grounds = [_hypothesis(reader, each) for each in certificates]
-                whole = Reason(Way.APPLIED, TRUE, EMPTY, (), [*chain(*grounds)])
+                whole = Reason(Way.APPLIED, TRUE, Scope(), (), [*chain(*grounds)])
                 found = write(whole, reader.spell, _USE_LEAD)
             else:
                 found = write(reader.read(certificates[0]), reader.spell)
             if len(found.lines) <= _LONGEST:
                 return found
-    return _outline(nodes, citations)
+    return outline(request)
 
 
 def _hypothesis(reader: Reader, certificate: Certificate) -> list[Reason]:
@@ -85,7 +88,7 @@ def _hypothesis(reader: Reader, certificate: Certificate) -> list[Reason]:
     if len(restated := reader.cited(wanted)) == len(wanted):
         return restated
     facts = reader.cited(part for premise in premises for part in _parts(premise))
-    if len(facts) <= _MOST_FACTS and not any(map(_is_idea, _nodes(certificate.proof))):
+    if len(facts) <= _MOST_FACTS and not any(map(_is_idea, _nodes(certificate))):
         return facts
     return [reader.read(certificate)]
 
@@ -96,22 +99,22 @@ def _is_idea(node: proofs.Proof) -> bool:
     return isinstance(node, proofs.Solver | proofs.Subdivision)
 
 
-def _nodes(proof: proofs.Proof) -> Iterator[proofs.Proof]:
-    seen: set[object] = set()
-    waiting: list[object] = [proof]
+def _nodes(*certificates: Certificate) -> list[proofs.Proof]:
+    seen: dict[proofs.Proof | proofs.Part, None] = {}
+    waiting: list[object] = [each.proof for each in certificates]
     while waiting:
         item = waiting.pop()
         if isinstance(item, tuple):
             waiting += item
-        elif isinstance(item, proofs.Proof | proofs.Part) and item not in seen:
-            seen.add(item)
-            waiting += [getattr(item, field.name) for field in fields(item)]
-            if not isinstance(item, proofs.Part):
-                yield item
+        elif isinstance(item, _BRANCHING) and item not in seen:
+            seen[item] = None
+            waiting += [getattr(item, name) for name in field_names(item.__class__)]
+    return [item for item in seen if not isinstance(item, proofs.Part)]
 
 
-def _outline(nodes: list[proofs.Proof], citations: Mapping[Term, Text]) -> Derivation:
+def outline(request: Request) -> Derivation:
     """What a certificate is made of, when it is too long to retell."""
+    nodes, citations = _nodes(*request.certificates), request.citations
     text: Text = (f"The certificate has {counted(len(nodes), 'inference')}, too many to retell.",)
     facts = [citations.get(node.claim) for node in nodes if isinstance(node, proofs.Evident)]
     if cited := list(dict.fromkeys(filter(None, facts))):
