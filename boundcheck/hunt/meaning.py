@@ -117,6 +117,8 @@ class _Meaning(Reference):
                 return self._values[term]
             case Term(Op.APPLY):
                 return self._call(term)
+            case Term(Op.FINITE):
+                return True  # there are finitely many outcomes
             case Term(Op.EXPECT, (outcome, distribution, body)):
                 parts = [
                     self._apply(Op.MUL, [mass, self.given(outcome, at).value(body)])

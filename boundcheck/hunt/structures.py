@@ -13,6 +13,7 @@ from boundcheck.language import read_text
 from boundcheck.language.document import Statement
 from boundcheck.logic.binders import OUTCOME
 from boundcheck.logic.domains import defined
+from boundcheck.logic.finiteness import asserted, claimed
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import (
@@ -150,7 +151,7 @@ def random_structured_goal(rng: Random) -> Goal:
         # That a series converges, or a supremum is finite, is left for the prover to show.
         needs = [need for need in conjuncts(defined(claim)) if need is not TRUE]
         premises += [need for need in needs if all(t.op is not Op.EXISTS for t in subterms(need))]
-    goal = _closed(premises, claim)
+    goal = _closed([*map(asserted, premises)], claimed(claim))
     return near_miss(rng, goal, Evident(claim))[0] if rng.random() < 0.15 else goal
 
 

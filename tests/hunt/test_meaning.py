@@ -7,6 +7,7 @@ import pytest
 from boundcheck.hunt.meaning import Model, finding, model_of
 from boundcheck.hunt.models import Steps
 from boundcheck.hunt.structures import laws, read_law
+from boundcheck.logic.finiteness import asserted
 from boundcheck.search.refuter import Refuter
 
 RISING = Steps(tuple(map(Fraction, range(6))))  # 0 below 0, and then floor(x) + 1 up to 5
@@ -52,7 +53,7 @@ VALUES = {
 def test_known_answers(text, holds):
     goal = read_law(text)
     model = Model({name: VALUES[name.name] for name in goal.variables}, 3, has_steps=True)
-    assert finding(goal.claim, model).holds is holds
+    assert finding(asserted(goal.claim), model).holds is holds
 
 
 @pytest.mark.parametrize("text", ["Pr(A and B) = Pr(A)*Pr(B)", "f(a) <= f(b)"])

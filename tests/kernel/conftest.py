@@ -28,7 +28,7 @@ def guard_cuts(call):
         if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
             return [(test.values, at) for at in range(len(test.values))]
         return [(call.args, 0)]
-    if callee(call).endswith("_require_index") and len(call.args) > 2:
+    if callee(call) in ("_require_index", "_require_outcome") and len(call.args) > 2:
         return [(call.args, at) for at in range(1, len(call.args))]
     return [(None, 0)]
 
