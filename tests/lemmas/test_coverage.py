@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from boundcheck.lemmas.coverage import Entry, inventory, objection, page
+from boundcheck.lemmas.coverage import SETTLED, Entry, inventory, links_by_status, objection, page
 
 from boundcheck.run.sources import PAPERS
 
@@ -36,6 +36,11 @@ def test_every_result_and_equation_is_listed(paper):
     entries = inventory(paper)
     assert sorted(each.result for each in entries if each.is_statement) == sorted(RESULTS[paper])
     assert {int(each.equation) for each in entries if each.equation} == EQUATIONS[paper]
+
+
+def test_95_percent_of_the_links_are_settled():
+    links = links_by_status(entry for paper in PAPERS for entry in inventory(paper))
+    assert sum(links[status] for status in SETTLED) >= 0.95 * (links.total() - links["gap"])
 
 
 def test_the_page_is_current(papers):
