@@ -17,7 +17,7 @@ from boundcheck.language.document import (
     Use,
 )
 from boundcheck.logic.binders import for_all, parameters, quantified, result_of
-from boundcheck.logic.domains import defined, is_integer
+from boundcheck.logic.domains import defined, is_integer, requirements
 from boundcheck.logic.finiteness import asserted, claimed, provided, written_finite
 from boundcheck.logic.goal import Goal, Hidden
 from boundcheck.logic.hints import Hint
@@ -352,8 +352,17 @@ def _demands(
         if has_formulas and defined(formula) is not TRUE:
             formula = make(Op.AND, defined(formula), formula)
         yield use.here(formula), f"{use.lemma} needs {premise.statement}", None
-    for link in conclusions if has_formulas else ():
+    functions = (argument for argument in use.bindings.values() if argument.op is Op.LAMBDA)
+    may_be_partial = any(defined(function) is not TRUE for function in functions)
+    for link in conclusions if may_be_partial else ():
         formula = _claim(link)
         for name in link.hidden.unknowns if link.hidden else ():
-            formula = for_all(name, name >= 0, formula)
-        yield definedness(use.here(formula), f"{link.statement} is defined")
+            is_constant = link.hidden and name is link.hidden.constant
+            formula = for_all(name, name > 0 if is_constant else name >= 0, formula)
+        # The other lemma shows what its own formula needs.
+        shown = {substitute(need.condition, use.bindings) for need in requirements(formula)}
+        formula = substitute(formula, use.bindings)
+        new = [need.condition for need in requirements(formula) if need.condition not in shown]
+        if new:
+            about = f"{link.statement} is defined"
+            yield use.throughout(join(Op.AND, new)), about, use.throughout(formula)

@@ -1,5 +1,6 @@
 """Claims up to a constant: `exists constant c`, `≲`, `O(...)` and `Õ(...)`."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
@@ -118,13 +119,16 @@ def _dependency(name: Name, namespace: Namespace) -> Term:
 
 
 def _comparison(part: Node, namespace: Namespace, found: list[Call]) -> Node:
-    """The claim with `c*g` for `O(g)`. On the left of a chain's link, `O(g)` is g itself."""
+    """The claim with `c*g` for `O(g)`. On the left of a link, `O(g)` is any multiple of g."""
     if isinstance(part, Binder) and part.word == "forall":
         return replace(part, body=_comparison(part.body, namespace, found))
     if not isinstance(part, Operation) or part.op not in (Op.LE, Op.EQ, Op.GE):
         hint = "write `f ≲ g`, `f <= a + O(g)` or `f = O(g)`"
         raise error(namespace.span(part), "a constant cannot be hidden here", hint)
     small, large = reversed(part.args) if part.op is Op.GE else part.args
+    absorbed = [
+        _comparison(each, namespace, found) for each in _absorptions(small, large, namespace)
+    ]
     if part.op is Op.EQ and isinstance(large, Call) and large in _orders(large, namespace):
         small = Operation(small.start, small.end, Op.ABS, (_scaled(small, namespace, None),))
     elif part.op is Op.EQ and any(_orders(large, namespace)):
@@ -133,7 +137,40 @@ def _comparison(part: Node, namespace: Namespace, found: list[Call]) -> Node:
         small = _scaled(small, namespace, None)
     large = _scaled(large, namespace, found)
     op = Op.LE if found or part.op is not Op.EQ else Op.EQ
-    return Operation(part.start, part.end, op, (small, large))
+    claim = Operation(part.start, part.end, op, (small, large))
+    return Operation(part.start, part.end, Op.AND, (claim, *absorbed)) if absorbed else claim
+
+
+def _absorptions(small: Node, large: Node, namespace: Namespace) -> Iterator[Node]:
+    """What a link needs, beyond holding with g for `O(g)` on its left, to hold for any multiple."""
+    (left, left_rest), (right, right_rest) = (_summands(side, namespace) for side in (small, large))
+    for order in left:
+        name = order.function.name
+        covering = tuple(
+            each for each in right if ORDERS.get(each.function.name, False) >= ORDERS[name]
+        )
+        if not covering:
+            message = f"`{name}(...)` may be any multiple, so only another can bound it"
+            raise error(namespace.span(order), message, "write its constant out")
+        if left[1:] or left_rest != right_rest or len(covering) < len(right):
+            size = Operation(order.start, order.end, Op.ABS, order.args[:1])
+            bound = Operation(large.start, large.end, Op.ADD, covering)
+            sides = size, bound if covering[1:] else covering[0]
+            yield Operation(small.start, large.end, Op.LE, sides)
+
+
+def _summands(side: Node, namespace: Namespace) -> tuple[list[Call], Counter[str]]:
+    """The orders among them, and the text of the others."""
+    orders, others, pending = [], [], [side]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Operation) and node.op is Op.ADD:
+            pending += node.args
+        elif isinstance(node, Call) and next(_orders(node, namespace), None) is node and node.args:
+            orders.append(node)
+        else:
+            others.append("".join(namespace.text(node).split()))
+    return orders, Counter(others)
 
 
 def _scaled(node: Node, namespace: Namespace, found: list[Call] | None) -> Node:

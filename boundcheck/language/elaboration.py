@@ -122,9 +122,13 @@ class Namespace:
     names: ChainMap[str, Binding] = field(default_factory=ChainMap)
     expansions: Expansions = field(default_factory=Expansions)
     log: Op = Op.LN
+    has_probability: bool = False  # the formula being read is said to hold with one
 
     def inner(self, source: Source | None = None) -> Namespace:
-        return Namespace(source or self.source, self.names.new_child(), self.expansions, self.log)
+        names = self.names.new_child()
+        return Namespace(
+            source or self.source, names, self.expansions, self.log, self.has_probability
+        )
 
     def span(self, node: Located) -> Span:
         return self.source.span(node.start, node.end)

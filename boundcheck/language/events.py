@@ -3,14 +3,14 @@
 An event is a formula about the outcome, and a random variable is a term in it.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final
 
 from boundcheck.language.connectives import equivalent, exclusive
 from boundcheck.language.diagnostics import error
 from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
 from boundcheck.language.syntax import Call, Name, Node
-from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator
+from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator, is_outcome, opaque_parts
 from boundcheck.logic.terms import CONNECTIVES, QUANTIFIERS, Op, Sort, Term, make, subterms
 
 
@@ -40,7 +40,10 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
         count, build = _OF_EVENTS[name]
         if len(call.args) != count:
             raise error(namespace.span(call), f"`{name}` takes one event")
-        return combined(build, *map(namespace.formula, call.args))
+        events = [*map(namespace.formula, call.args)]
+        if build is indicator:
+            _refuse_statements(call, events, namespace)
+        return combined(build, *events)
     word, _, subscript = name.partition("_")
     if word not in ("Pr", "ℙ", "E", "𝔼") or len(call.args) != 1:
         return None
@@ -53,6 +56,7 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
     if not any(OUTCOME in each.term.free for each in (value, condition) if each):
         hint = "declare events with `event A`, and random variables with `random X`"
         raise error(namespace.span(call), "nothing here is random", hint)
+    _refuse_statements(call, [value, condition] if condition else [value], namespace)
     under = distribution(Name(call.function.start, call.function.end, subscript), namespace)
 
     def mean(term: Term) -> Term:
@@ -65,6 +69,19 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
     if condition is not None:
         return combined(conditional, value, condition)
     return combined(lambda term: mean(indicator(term) if is_event else term), value)
+
+
+def _speaks_of_every_outcome(term: Term) -> bool:
+    quantified = (part for part in opaque_parts(term) if part.op in QUANTIFIERS)
+    return any(is_outcome(q.args[0]) or _speaks_of_every_outcome(q.args[1]) for q in quantified)
+
+
+def _refuse_statements(call: Call, events: Iterable[Meaning], namespace: Namespace) -> None:
+    """`A = B` is about every outcome, where an event that they agree is likely to be meant."""
+    if any(_speaks_of_every_outcome(event.term) for event in events):
+        message = "`=`, `⊆` and `surely` speak of every outcome, and make no event"
+        hint = "A and B agree on `not (A ⊕ B)`, and A implies B on `Aᶜ ∪ B`"
+        raise error(namespace.span(call), message, hint)
 
 
 def distribution(node: Node, namespace: Namespace) -> Term:
@@ -83,6 +100,10 @@ def at_every_outcome(node: Node, formula: Meaning, namespace: Namespace) -> Mean
     """A statement about random things claims that it holds at every outcome."""
     if OUTCOME not in formula.term.free:
         return formula
+    if namespace.has_probability:
+        message = "it is ambiguous whether the probability is over the outcomes of this formula"
+        hint = "write `Pr(F) >= 1 - δ` if it is, and `surely(F)` if it is over a sample"
+        raise error(namespace.span(node), message, hint)
     for part in _clauses(formula.term):
         is_pointwise = OUTCOME in part.free
         if part.op is Op.EXISTS if is_pointwise else OUTCOME in set(subterms(part)):

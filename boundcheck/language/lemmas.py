@@ -293,7 +293,7 @@ def build_statement(
     declared: Collection[str] = (),
 ) -> Statement:
     """`above` are the lemma's earlier lines, and `declared` all of its variables."""
-    inner, ranges = bind(line.each, namespace)
+    inner, ranges = bind(line.each, replace(namespace, has_probability=bool(line.probability)))
     if any(OUTCOME in over.guard.term.free for over in ranges):
         hint = "put the condition in the formula, as in `forall t where X >= t: ...`"
         raise error(line.span, "the range of `for each` cannot be random", hint)
@@ -320,7 +320,7 @@ def build_statement(
         chance = chance_of(line.probability, ranges, inner)
     if line.terms and not is_claim:
         links = [replace(link, statement=f"{line.terms}: {link.statement}") for link in links]
-    hints = build_hints(line.hints, inner)
+    hints = build_hints(line.hints, replace(inner, has_probability=False))
     heading = line.span, line.text, line.label, line.reason
     return Statement(line.kind, tuple(links), *heading, hints, chance)
 

@@ -299,6 +299,8 @@ class _LineParser:
     def statement(self, kind: Kind) -> StatementLine:
         cursor = self._cursor
         label, reason = self._label(), ""
+        if cursor.next.category is Category.NAME and cursor.peek(1).symbol == "with":
+            label = cursor.take().text
         if kind in _WITH_REASON:
             if cursor.next.category is Category.NAME and cursor.peek(1).category is Category.STRING:
                 label = cursor.take().text

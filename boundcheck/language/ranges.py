@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Final
 
 from boundcheck.language.cursor import Cursor
+from boundcheck.language.diagnostics import error
 from boundcheck.language.syntax import Bound, Name, Node, Operation
 from boundcheck.language.tokens import Category, Token
 from boundcheck.logic.terms import COMPARISONS, Op, Sort
@@ -51,11 +53,19 @@ def bound_names(tokens: Sequence[Token]) -> set[str]:
 def parse_bounds(cursor: Cursor, parser: ExpressionParser) -> tuple[Bound, ...]:
     """A list of variables. Each is a value for the parser from here on."""
     sort: Sort | None = None
+    bounds: list[Bound] = []
+
+    def checked() -> Bound:
+        nonlocal sort
+        if has_sort := cursor.next.symbol in _SORTS:
+            sort = Sort(cursor.take().symbol)
+        first, form = cursor.next, cursor.peek(1).symbol
+        bounds.append(bound())
+        if bounds[1:] and not has_sort:
+            _refuse_ambiguity(cursor, first, form, bounds[-2], sort)
+        return bounds[-1]
 
     def bound() -> Bound:
-        nonlocal sort
-        if cursor.next.symbol in _SORTS:
-            sort = Sort(cursor.take().symbol)
         if cursor.next.category is Category.NAME and cursor.peek(1).symbol in _RELATIONS:
             name = Name(cursor.next.start, cursor.next.end, cursor.next.text)
             parser.bound.append(name.name)
@@ -70,7 +80,24 @@ def parse_bounds(cursor: Cursor, parser: ExpressionParser) -> tuple[Bound, ...]:
         guard = parser.expression() if cursor.accept("where") else None
         return Bound(name, Sort.INT if first else sort or Sort.REAL, first, last, guard)
 
-    return cursor.separated(bound)
+    return cursor.separated(checked)
+
+
+def _refuse_ambiguity(
+    cursor: Cursor, name: Token, form: str, before: Bound, sort: Sort | None
+) -> None:
+    """About a variable that was just read, with no sort of its own. `form` followed its name."""
+    is_bare, other = before.first is None and before.guard is None, before.name.name
+    if is_bare and form in (*_RELATIONS, "from"):
+        if other not in re.findall(r"[\w']+", cursor.text(name.end, cursor.last.end)):
+            kind = "int" if form == "from" else sort or "real"
+            hint = f"give each a range, or write `{kind} {name.text}` if it is for that alone"
+            raise error(
+                cursor.span(name), f"it is ambiguous whether `{other}` has this range", hint
+            )
+    elif not is_bare and sort is Sort.INT and form != "from":
+        hint = f"write `int {name.text}` or `real {name.text}`"
+        raise error(cursor.span(name), f"it is ambiguous whether `{name.text}` is an integer", hint)
 
 
 def parse_interval(cursor: Cursor, parser: ExpressionParser, member: Node) -> Node:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from boundcheck.goals.steps import steps_of
+from boundcheck.language import read_text
 from boundcheck.language.diagnostics import InputError
 
 PRICED = """
@@ -119,3 +121,89 @@ def test_an_outcome_that_was_renamed_still_ranges_over_the_tables(check_text, le
         """
     )
     assert results.lemma("a").steps[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("9n <= O(n) - n <= O(1)", "refuted"),
+        ("n/2 <= n + O(-n) <= O(1)", "refuted"),
+        ("3n <= O(n) + O(1) <= O(n^2)", "proved"),
+        ("3n <= O(n) + 1 = O(n^2)", "proved"),
+        ("n^2 + 3 <= n^2 + O(1) <= n^2 + O(n)", "proved"),
+        ("forall m >= 1: O(m) + n <= n + O(m^2)", "proved"),
+    ],
+)
+def test_an_order_on_the_left_is_any_multiple(check_text, claim, verdict):
+    assert last_verdict(check_text(f"lemma a\n real n\n assume n >= 1\n show {claim}")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("show 100n <= O(n) <= n", "any multiple"),
+        ("show n*ln(n) <= Õ(n) <= O(n) hiding ln(n)", "any multiple"),
+        ("assume Pr(A = B | C) >= 1/2", "make no event"),
+        ("assume Pr(C ∩ (A ⊆ B)) >= 1/2", "make no event"),
+        ("assume E[if not (A = B) then X else 0] >= 1/2", "make no event"),
+        ("assume E[X*I(A = B)] >= 1/2", "make no event"),
+        ('cite "a tail bound" with probability 1/2: X <= n', "over the outcomes"),
+        ("show with probability 1/2: X ≲ n", "over the outcomes"),
+        ("assume forall x, y > 0: f(x) <= f(x + y)", "whether `x` has this range"),
+        ("assume forall x, y ∈ [0, 1]: f(x) <= f(y)", "whether `x` has this range"),
+        ("assume forall i, j from 1 to 3: f(i) <= f(j)", "whether `i` has this range"),
+        ("show forall int k >= 1, x > 0: k*x >= 1", "whether `x` is an integer"),
+    ],
+)
+def test_what_could_be_read_two_ways_is_refused(check_text, line, message):
+    with pytest.raises(InputError, match=message):
+        check_text(f"lemma a\n real n, f(x)\n random X\n event A, B, C\n {line}\n show 0 < 1")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "show forall x, real y > 0: x < x + y",
+        "show forall x, y >= x: x <= y",
+        "show forall int i, j where i < j: i + 1 <= j",
+        "show forall int k >= 1, real x >= 1: k*x >= 1",
+        'cite "a source" with probability 1/2: surely(X <= 1)\n show main with probability 1/2',
+        "show main with probability 1: E[X] <= E[X] + 1",
+    ],
+)
+def test_the_plain_spellings_are_read(check_text, line):
+    assert last_verdict(check_text(f"lemma a\n random X\n {line}")) == "proved"
+
+
+DIVIDES = """
+lemma divides
+  real f(x), t
+  assume f(t) >= 1
+  show 1/f(t) <= 1
+  show exists constant c: f(2t)/c <= f(2t)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "verdict"),
+    [("x -> 1 + x^2", "proved"), ("x -> 1/x", "proved"), ("x -> 1/(2 - x)", "undefined")],
+)
+def test_a_use_needs_only_its_own_functions_to_be_defined(check_text, function, verdict):
+    results = check_text(f"{DIVIDES}lemma a\n use divides(f = {function}, t = 1)")
+    assert last_verdict(results) == verdict
+
+
+def test_a_use_does_not_show_again_that_a_conclusion_is_defined():
+    document = read_text(
+        """
+        lemma given
+          event A, B
+          assume Pr(B) >= 1/2
+          show Pr(A | B) <= 1
+        lemma a
+          event A, B, C
+          use given(B = B ∩ C)
+        """
+    )
+    ((use,),) = steps_of(document.lemma("a"), document)
+    assert [each.about for each in use.obligations] == ["given needs Pr(B) >= 1/2"]
