@@ -113,6 +113,8 @@ class Reference:
                 return self._settled_by(True, self._alternatives(*args))
             case Op.TRUE | Op.FALSE:
                 return op is Op.TRUE
+            case Op.FINITE:
+                return True  # there are finitely many outcomes
             case Op.EXPECT:
                 return self._expectation(term)
             case Op.FORALL | Op.EXISTS:

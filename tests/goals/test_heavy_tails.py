@@ -2,6 +2,7 @@
 
 import pytest
 
+from boundcheck.crosscheck import cross_check
 from boundcheck.goals import judge
 from boundcheck.goals.steps import steps_of
 from boundcheck.language import read_text
@@ -81,3 +82,11 @@ def test_a_moment_is_finite_under_one_distribution():
 def test_a_moment_that_is_written_or_dominated_is_finite(check_text, lines):
     results = check_text(HEAD + "\n".join(lines), only=["a"])
     assert results.lemma("a").verdict == "proved"
+
+
+def test_a_step_about_finite_means_is_cross_checked():
+    document = read_text("lemma a\n random X\n assume E[X] <= 5\n show E[X + 1] <= 6")
+    ((step,),) = steps_of(document.lemmas[0], document)
+    outcome = cross_check(step.obligations[0].goal, 5)
+    assert outcome.met > 0
+    assert outcome.failure is None
