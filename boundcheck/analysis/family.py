@@ -21,6 +21,7 @@ from boundcheck.run.pool import Crew
 
 _GUESSES: Final = 6
 _SMALL: Final = 12
+_SLOW_MEMBERS: Final = 24
 _GLANCE: Final = 0.25  # the share of the effort for a goal that is not known to matter
 
 
@@ -73,6 +74,9 @@ class Family:
         # The effort that found no point to meet some premises, at some value.
         self._pointless: dict[tuple[tuple[Term, ...], Term], float] = {}
         self._passed_over = [bool(each.hidden) or _is_premise(each.goal) for each in members]
+        live = [member for member, passed in enumerate(self._passed_over) if not passed]
+        slow = [member for member in live if not members[member].goal.is_about_numbers]
+        self._surveyed = sorted(set(live).difference(slow[_SLOW_MEMBERS:]))
 
     @property
     def integer(self) -> bool:
@@ -121,9 +125,9 @@ class Family:
         return not self.survey(value)
 
     def survey(self, value: Term) -> list[int]:
-        """The members that fail at a glance."""
+        """The members that fail at a glance. Of those with functions, only the first are tried."""
         with ThreadPoolExecutor(self._jobs) as pool:
-            found = pool.map(lambda member: self.glance(member, value), range(len(self.members)))
+            found = pool.map(lambda member: self.glance(member, value), self._surveyed)
             return [failure.member for failure in found if failure is not None]
 
     def probe_range(self, member: int, bounds: Sequence[Term]) -> Failure | None:

@@ -4,7 +4,7 @@ A proof may draw on a premise that another proof would not need. So the lemma is
 without the premise, and each old proof is tried before a search.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Final
 
@@ -41,9 +41,9 @@ class _OldProofs(Cache):
                 if (entry := encode(Answer(goal.evidence))) is not None:
                     self._by_claim[goal.obligation.goal.claim] = entry
 
-    def entries(self, obligation: Obligation, lemma: str) -> list[bytes]:
-        old = self._by_claim.get(obligation.goal.claim)
-        return [*filter(None, [old]), *super().entries(obligation, lemma)]
+    def entries(self, obligation: Obligation, lemma: str) -> Iterator[bytes]:
+        yield from filter(None, [self._by_claim.get(obligation.goal.claim)])
+        yield from super().entries(obligation, lemma)
 
 
 def unused_premises(

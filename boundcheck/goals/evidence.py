@@ -66,8 +66,8 @@ class Writer:
 class Instances:
     """Points that meet premises. One is enough for all the goals that have the same premises."""
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[Term, ...], Instance] = {}
+    def __init__(self, *known: Instance) -> None:
+        self._known = {instance.premises: instance for instance in known}
 
     def of(self, obligation: Obligation, point: Callable[[], Point]) -> Instance:
         goal = obligation.goal

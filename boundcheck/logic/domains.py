@@ -1,9 +1,11 @@
 """Where terms and formulas are defined."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import Final
 
 from boundcheck.logic.binders import attainable, converges, in_range
 from boundcheck.logic.formulas import conjuncts, negate
@@ -28,6 +30,11 @@ class Requirement:
 
     subterm: Term
     condition: Term
+
+
+# Statements share most of their parts, so what each part requires is kept between calls.
+_known: Final[defaultdict[object, dict[Term, list[Requirement]]]] = defaultdict(dict)
+_MOST_KNOWN: Final = 50_000
 
 
 def is_integer(term: Term) -> Term:
@@ -98,7 +105,8 @@ def requirements(
 
     `needs` gives what one operator needs.
     """
-    done: dict[Term, list[Requirement]] = {}
+    if len(done := _known[needs]) > _MOST_KNOWN:
+        done = _known[needs] = {}
 
     def visit(node: Term) -> list[Requirement]:
         if not node.args or node.op is Op.FINITE:
@@ -125,7 +133,7 @@ def requirements(
             done[node] = list(dict.fromkeys(found))
         return done[node]
 
-    return visit(term)
+    return list(visit(term))
 
 
 def _guarded(parent: Term, position: int, need: Requirement) -> Requirement:

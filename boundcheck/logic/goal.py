@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from boundcheck.logic.binders import is_scalar
 from boundcheck.logic.terms import Term
 
 
@@ -16,6 +17,11 @@ class Goal:
     variables: tuple[Term, ...]
     premises: tuple[Term, ...]
     claim: Term
+
+    @property
+    def is_about_numbers(self) -> bool:
+        """Whether it has no binder and no unspecified function."""
+        return is_scalar(self.claim) and all(map(is_scalar, self.premises))
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,8 +86,8 @@ def _read(lemma: LemmaResult, crew: Crew, settings: Settings, data: list[Any]) -
         terms, goal = read_terms(stored["terms"]), step.decisive.obligation.goal
 
         def recheck(stored: Any, obligation: Obligation, facts: tuple[Term, ...]) -> Any:
-            questions = [(obligation, [stored["finding"].encode()])]
-            ((answer,),) = crew.call(RECALL, questions, seconds=kill_after(settings.timeout))
+            questions = [(obligation, stored["finding"].encode())]
+            (answer,) = crew.call(RECALL, questions, seconds=kill_after(settings.timeout))
             if isinstance(answer.evidence, Proved) and not {*answer.evidence.facts} <= {*facts}:
                 raise ValueError("a proof uses a step that is not proved")
             return answer.evidence

@@ -8,7 +8,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -45,16 +45,12 @@ class Cache:
         """The answer to a question, which a `SessionCache` computes only the first time."""
         return compute()
 
-    def entries(self, obligation: Obligation, lemma: str) -> list[bytes]:
+    def entries(self, obligation: Obligation, lemma: str) -> Iterator[bytes]:
         """Findings that may settle the obligation, the likeliest first."""
+        last = None
         for path in self._paths(obligation, lemma):
-            with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (slower)
-                status = os.fstat(file.fileno())
-                if time.time() - status.st_mtime > _DAY:
-                    with suppress(OSError):
-                        os.utime(path)
-                return [file.read(min(status.st_size, _LARGEST_ENTRY))]
-        return []
+            if (entry := _read(path)) and entry != last:
+                yield (last := entry)
 
     def store(self, obligation: Obligation, lemma: str, answer: Answer) -> None:
         if self._folder is None:
@@ -64,23 +60,23 @@ class Cache:
         # A proof may be too deep to write, or a number too long.
         with suppress(OSError, RecursionError, ValueError):
             if (entry := encode(answer)) is not None:
-                self._folder.mkdir(
-                    0o700, parents=True, exist_ok=True
-                )  # a paper may be confidential
-                own, common = map(Path, self._paths(obligation, lemma))
-                _write_atomically(own, entry)
-                if not common.exists():
-                    _write_atomically(common, entry)
+                # A paper may be confidential.
+                self._folder.mkdir(0o700, parents=True, exist_ok=True)
+                for path in self._paths(obligation, lemma):
+                    _write_atomically(path, entry)
                 if not self._swept:
                     self._swept = True
                     _sweep(self._folder)
 
-    def _paths(self, obligation: Obligation, lemma: str) -> list[str]:
-        """One for the goal in this lemma, whose earlier steps a proof may use, and one for any."""
-        if self._folder is None:
-            return []
-        goal = digest((obligation.goal, obligation.defines, obligation.point))
-        return [f"{self._folder}{os.sep}{name}.json" for name in (digest((goal, lemma)), goal)]
+    def _paths(self, obligation: Obligation, lemma: str) -> Iterator[Path]:
+        """One for the goal, and one for the latest goal of this lemma that had the same claim.
+
+        The second keeps a proof through a change to a premise that it does not use.
+        """
+        if self._folder is not None:
+            goal, kind = obligation.goal, (obligation.defines, obligation.point)
+            yield self._folder / f"{digest((goal, kind))}.json"
+            yield self._folder / f"{digest((goal.claim, kind, lemma))}.json"
 
 
 class SessionCache(Cache):
@@ -101,6 +97,16 @@ class SessionCache(Cache):
     def forget_stale(self) -> None:
         """Drop the answers that were not asked for since the last call."""
         self._recent, self._older = {}, self._recent
+
+
+def _read(path: Path) -> bytes | None:
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        if time.time() - status.st_mtime > _DAY:
+            with suppress(OSError):
+                os.utime(path)  # so that it is not swept
+        return file.read(min(status.st_size, _LARGEST_ENTRY))
+    return None
 
 
 def _write_atomically(path: Path, content: bytes) -> None:

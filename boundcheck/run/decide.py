@@ -86,10 +86,6 @@ def try_examples(goal: Goal, count: int, start: Point) -> Examples:
     return Examples(outcome.met, outcome.failure)
 
 
-def _is_about_numbers(goal: Goal) -> bool:
-    return all(map(is_scalar, (goal.claim, *goal.premises)))
-
-
 class _Attempt:
     def __init__(self, task: Task) -> None:
         self.instance = task.instance
@@ -97,7 +93,7 @@ class _Attempt:
         self._goal = goal = task.obligation.goal
         self._deadline = time.perf_counter() + task.seconds
         self._follows_from: tuple[Term, ...] = ()
-        handicap = 0.0 if _is_about_numbers(goal) else _HEAD_START
+        handicap = 0.0 if goal.is_about_numbers else _HEAD_START
         self._prover: Lane[Prover, Certificate | Evidence] = Lane(
             "the prover",
             lambda: Prover(self._given(()), hints=task.hints),
@@ -169,7 +165,7 @@ class _Attempt:
 
     def _certify(self, goal: Goal, proof: Proof) -> Certificate:
         """With only what the proof uses, so that it is quick to recheck and survives most edits."""
-        if self._task.facts or len(goal.premises) > _FEW_PREMISES or not _is_about_numbers(goal):
+        if self._task.facts or len(goal.premises) > _FEW_PREMISES or not goal.is_about_numbers:
             with suppress(Exception):  # pruning is search, and may fail in any way
                 return judge.certify(*pruned(goal, proof))
         return judge.certify(goal, proof)

@@ -15,6 +15,7 @@ from boundcheck.goals.evidence import Instances, Reader, Writer
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.verdicts import Instance, Proved, Unknown
 from boundcheck.kernel.certificate import read_nodes, read_terms
+from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Proof
 from boundcheck.run.tasks import Answer
 
@@ -39,19 +40,21 @@ def _line(write: Callable[[Writer], dict[str, Any]]) -> bytes:
     return json.dumps(write(writer) | {"terms": writer.table.rows}, separators=(",", ":")).encode()
 
 
-def recall(questions: Sequence[tuple[Obligation, Sequence[bytes]]]) -> list[list[Answer]]:
-    """For each obligation, the answers that the kernel accepts among its entries.
+def recall(
+    questions: Sequence[tuple[Obligation, bytes]], known: Instance | None = None
+) -> list[Answer | None]:
+    """For each obligation, the answer in its entry if the kernel accepts that.
 
     The caller must see that the `facts` of a proof are proved.
     """
-    instances = Instances()
-    answers: list[list[Answer]] = []
-    for obligation, entries in questions:
-        answers.append([])
-        for entry in entries:
-            with suppress(Exception):  # an entry may hold anything
-                answers[-1].append(_judge(obligation, entry, instances))
-    return answers
+    instances = Instances(*filter(None, [known]))
+
+    def answer(obligation: Obligation, entry: bytes) -> Answer | None:
+        with suppress(Exception):  # an entry may hold anything
+            return _judge(obligation, entry, instances)
+        return None
+
+    return [answer(*question) for question in questions]
 
 
 def _judge(obligation: Obligation, entry: bytes, instances: Instances) -> Answer:
@@ -65,7 +68,9 @@ def _judge(obligation: Obligation, entry: bytes, instances: Instances) -> Answer
             encoded = replace(evidence.certificate, source=partial(_decode_proof, first))
             evidence = replace(evidence, certificate=encoded)
         return Answer(evidence, evidence.instance, cached=True)
-    return Answer(evidence, instances.of(obligation, point) if second else None, cached=True)
+    with suppress(Rejected, ValueError):  # a failure needs no point, and may have none
+        return Answer(evidence, instances.of(obligation, point), cached=True)
+    return Answer(evidence, cached=True)
 
 
 @lru_cache(maxsize=16)

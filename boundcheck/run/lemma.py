@@ -147,17 +147,17 @@ class LemmaCheck:
             return not isinstance(evidence, Proved) or all(f in proved for f in evidence.facts)
 
         def find() -> Answer:
-            recalled = filter(is_usable, self._recollection.answers(task.obligation))
-            return next(recalled, None) or self._search(task)
+            recalled = self._recollection.answers(task.obligation, task.instance)
+            return next(filter(is_usable, recalled), None) or self._search(task)
 
         given = task.facts, task.doubts, task.hints, task.candidates, task.seek_point
         question = task.obligation, given, task.instance is None, self._settings.timeout
         # A proof from an earlier run may use a step that is not among the task's facts.
         return answer if is_usable(answer := self._cache.once(question, find)) else find()
 
-    def _recall(self, questions: Questions) -> list[list[Answer]]:
+    def _recall(self, questions: Questions, known: Instance | None) -> list[Answer | None]:
         seconds = kill_after(self._settings.timeout) + _SECONDS_AN_ENTRY * len(questions)
-        answers: list[list[Answer]] = self._call(RECALL, questions, seconds=seconds)
+        answers: list[Answer | None] = self._call(RECALL, questions, known, seconds=seconds)
         return answers
 
     def _search(self, task: Task) -> Answer:

@@ -70,6 +70,23 @@ def test_an_edit_leaves_the_steps_below_it_cached(check_text, searched):
     assert len(searched) == 1
 
 
+def test_a_proof_survives_an_edit_to_a_premise_that_it_does_not_use(check_text, searched):
+    text = "lemma a\n real x, y, z\n assume x > 1, z > 0, y > {}\n have x^2 > 1\n show x^3 > x"
+    check_text(text.format(0))
+    searched.clear()
+    assert check_text(text.format(10**6))
+    assert len(searched) == 1  # for a new point
+
+
+def test_one_goal_may_have_other_proofs_in_other_lemmas(check_text, searched):
+    lemma = "lemma {}\n real x\n assume x > 2\n have x^2 >= {}*x\n show x^4 > x\n"
+    text = lemma.format("a", 1) + lemma.format("b", 2)
+    assert check_text(text)
+    searched.clear()
+    assert check_text(text)
+    assert not searched
+
+
 def test_a_proof_that_needed_an_edited_step_is_not_reused(check_text):
     text = "lemma a\n real x\n assume x > {}\n have x > 2\n show x^2 > 4"
     assert check_text(text.format(2))

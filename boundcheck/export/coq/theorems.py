@@ -50,8 +50,7 @@ class ExportedStep:
 
 
 def _is_scalar(result: StepResult) -> bool:
-    goals = [goal.obligation.goal for goal in result.goals]
-    return all(is_scalar(formula) for goal in goals for formula in (goal.claim, *goal.premises))
+    return all(goal.obligation.goal.is_about_numbers for goal in result.goals)
 
 
 def _conditions(variables: Iterable[Term], goal: Goal) -> list[list[Term]]:
