@@ -10,6 +10,7 @@ from random import Random
 from typing import Final
 
 from boundcheck.crosscheck.premises import LABELS, Premises, quantities
+from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.models import closed, outcome_count
 from boundcheck.logic.binders import OUTCOME, finite_range, parameters, quantified, result_of
 from boundcheck.logic.evaluation import Point
@@ -46,6 +47,7 @@ class Walk:
         self._parameters = signatures(formulas)
         self._labels = _arguments(formulas) - quantities(formulas)
         self._definitions = _definitions(premises.parts)
+        self._defining = {premise for premise, _ in self._definitions.values()}
         self._free = [name for name in premises.variables if name not in self._definitions]
         self._outcomes = outcome_count(start) * -(-_LEAST_OUTCOMES // outcome_count(start))
         self._point = {name: self._spread(name, start[name]) for name in premises.variables}
@@ -86,15 +88,17 @@ class Walk:
         point, changed = {**self._point, name: value}, [name]
         for defined, (_, formula) in self._definitions.items():
             if not formula.free.isdisjoint(changed):
-                point[defined] = closed(formula, point)
+                try:
+                    point[defined] = closed(formula, point)
+                except Rejected:  # a function's value does not suit the formula
+                    return False
                 changed.append(defined)
         if not self._premises.hold(self._short, point, allow_ties=False):
             return False
         for each in changed:
             for part in self._mentions[each]:
                 # The two sides of a definition are one formula, and rounding makes that a tie.
-                by_definition = any(part is premise for premise, _ in self._definitions.values())
-                if not self._premises.hold([part], point, allow_ties=by_definition):
+                if not self._premises.hold([part], point, allow_ties=part in self._defining):
                     return False
         self._point = point
         return True
@@ -151,11 +155,8 @@ def _equations(premise: Term) -> Iterator[tuple[Term, Term]]:
     for left, right in (premise.args, premise.args[::-1]) if premise.op is Op.EQ else ():
         if left.op is Op.VARIABLE:
             yield left, make(Op.FLOOR, right) if left.sort is Sort.INT is not right.sort else right
-    if (
-        premise.op is Op.FORALL
-        and (found := definition(premise))
-        and OUTCOME not in parameters(found[1])
-    ):
+    found = definition(premise) if premise.op is Op.FORALL else None
+    if found is not None and OUTCOME not in parameters(found[1]):
         yield found
 
 
