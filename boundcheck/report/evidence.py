@@ -47,7 +47,7 @@ def assignments(point: Point) -> Text:
     return series(((Maths(each),) for each in equations), last=", ")
 
 
-def _sentence(text: str) -> str:
+def sentence(text: str) -> str:
     """It gets a capital only if it begins with a word, and not with a name."""
     text = text.rstrip(".") + "."
     return text[0].upper() + text[1:] if _OPENING_WORD.match(text) else text
@@ -62,7 +62,7 @@ def remarks(step: StepResult, notation: Notation) -> Iterator[Text]:
     obligation, evidence = step.decisive.obligation, step.decisive.evidence
     if step.step.reason and step.step.id.link == 0:
         lead = {Kind.CITE: "Cited from: ", Kind.UNCHECKED: "Left unchecked: "}
-        yield (_sentence(lead.get(Kind(step.kind), "") + step.step.reason),)
+        yield (sentence(lead.get(Kind(step.kind), "") + step.step.reason),)
     if obligation.about and not isinstance(evidence, Proved | Vacuous):
         yield "To show: ", Code(obligation.about), "."
     match evidence:
@@ -123,7 +123,7 @@ def _value(side: Term, value: str, is_exact: bool) -> Text:
 
 
 def _unknown(step: StepResult, unknown: Unknown, notation: Notation) -> Iterator[Text]:
-    yield from ((_sentence(note),) for note in unknown.notes)
+    yield from ((sentence(note),) for note in unknown.notes)
     if step.rests_on:
         others = (
             (Code(each.statement), f" ({each.lemma}, line {each.span.line}, {each.verdict})")

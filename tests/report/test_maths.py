@@ -150,6 +150,7 @@ def test_tidying_keeps_the_value(term):
         ("h_star", r"h^{\ast}"),
         ("err_S", r"\mathrm{err}_{S}"),
         ("batch_size", r"\mathrm{batch\_size}"),
+        ("round_up", r"\mathrm{round\_up}"),
         ("x__", r"\mathrm{x\_\_}"),
     ],
 )
@@ -193,6 +194,16 @@ def test_a_range_of_integers_is_written_as_a_set():
     whole, real = (for_all(k, make(Op.AND, number(1) <= k, k <= end), k > 0) for end in (last, x))
     assert tex(typeset(whole)) == r"\forall k \in \lbrace 1, \dots, m \rbrace : k > 0"
     assert r"1 \le k \le x" in tex(typeset(real))
+
+
+def test_events_are_written_as_sets():
+    a, b = (apply(name, [OUTCOME], Sort.BOOL) for name in "AB")
+    only_a, only_b = make(Op.AND, a, make(Op.NOT, b)), make(Op.AND, make(Op.NOT, a), b)
+    printed = [
+        tex(typeset(each)) for each in (make(Op.OR, only_a, only_b), make(Op.OR, only_b, only_b))
+    ]
+    assert printed == [r"A \oplus B", r"(A^{\mathrm{c}} \cap B) \cup(A^{\mathrm{c}} \cap B)"]
+    assert tex(typeset(only_a)) == r"A \setminus B"
 
 
 def test_text_for_pdflatex_is_ascii():

@@ -67,6 +67,8 @@ def request(step: StepResult, notation: Notation, citations: Mapping[Term, Text]
 
 def derive(request: Request) -> Derivation:
     certificates, notation = request.certificates, request.notation
+    if request.is_use and all(each.goal.claim is TRUE for each in certificates):
+        return Derivation((Line(("It has no hypothesis to meet.",)),), readable=True)
     taken = frozenset(name for each in certificates for name in each.goal.variables)
     reader = Reader(notation, request.citations, taken | notation.abbreviations)
     if len(_nodes(*certificates)) <= _MOST_NODES:

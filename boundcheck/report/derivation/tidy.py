@@ -194,4 +194,8 @@ class _Tidier:
                 return make(_MIRRORED[op], inner, ZERO)
             case Term(op, (left, right)) if op in _MIRRORED and right.free and not left.free:
                 return make(_MIRRORED[op], right, left)
+            case Term(Op.AND, (Term(Op.GT | Op.GE) as low, Term(Op.LT | Op.LE) as high, *others)):
+                if low.args[0] is high.args[0]:  # 1 ≤ k ≤ n
+                    chain = make(Op.AND, make(_MIRRORED[low.op], *low.args[::-1]), high)
+                    return join(Op.AND, [chain, *others])
         return term

@@ -52,9 +52,9 @@ def draw(nodes: Sequence[Node]) -> list[Drawing]:
     lanes = 1 + max(lane_of.values(), default=0)
     step = min(_LANE, _MOST_LANES_WIDTH / lanes)
     labels = [_label(node) for node in nodes]
-    standing_x = 2 * _LANE + step * (lanes - 1) + 4
-    text_x = standing_x + _STANDING_WIDTH
-    width = text_x + _CHARACTER * max(map(len, labels), default=0)
+    text_x = 2 * _LANE + step * (lanes - 1)
+    standing_x = text_x + _CHARACTER * max(map(len, labels), default=0) + 12
+    width = standing_x + _STANDING_WIDTH
 
     def x_of(anchor: str) -> float:
         return _LANE / 2 + step * lane_of[anchor]

@@ -163,7 +163,7 @@ def _inline(part: Inline) -> str:
         case model.Code(text):
             return f"<code>{escape(text)}</code>"
         case model.Link(text, anchor):
-            return f"<a href=#{anchor}>{escape(text)}</a>"
+            return f"<a href=#{anchor}>{escape(text).replace('_', '_<wbr>')}</a>"
         case model.Mark(text, tone):
             return f"<b class={tone}>{escape(text)}</b>"
     assert_never(part)

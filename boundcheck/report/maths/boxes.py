@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Final, TypeAlias, assert_never
 
-_TINY: Final = 2.5
+_TINY: Final = 4.5
 _SHORT: Final = 20
 # In characters, the widest brackets that are kept on one line.
 PHONE: Final = 30
@@ -98,6 +98,7 @@ THIN: Final = Atom(Role.SPACE, "")
 COMMA: Final = Atom(Role.COMMA, ",")
 SLASH: Final = Atom(Role.SIGN, "/")
 _BREAKS: Final = frozenset({Role.BINARY, Role.RELATION, Role.COMMA, Role.WORD})
+_CLAUSE_ENDS: Final = frozenset({"⟹", "and", "or"})
 _ROOM: Final = dict.fromkeys(_BREAKS, 1.3) | {Role.SPACE: 0.3}
 
 
@@ -168,7 +169,9 @@ def pieces(box: Box, widest_group: float) -> list[Box]:
     # Short neighbours stay together, so that 0 < x ≤ 1 is never broken.
     joined, filled = found[:1], widths[0]
     for items, room in zip(found[1:], widths[1:], strict=True):
-        if filled + room <= _SHORT or room < _TINY:
+        ends_clause = isinstance(last := joined[-1][-1], Atom) and last.text in _CLAUSE_ENDS
+        most = widest_group if room < _TINY else _SHORT
+        if not ends_clause and (filled + room <= most or room < _TINY / 2):
             joined[-1] += items
             filled += room
         else:

@@ -11,7 +11,8 @@ from typing import Final, NamedTuple, TypeAlias
 from flint import fmpz
 
 from boundcheck.logic.binders import OUTCOME, PROBABILITY, parameters, result_of, sup_parts
-from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, make, number
+from boundcheck.logic.formulas import conjuncts
+from boundcheck.logic.terms import COMPARISONS, ONE, TRUE, ZERO, Op, Sort, Term, join, make, number
 from boundcheck.report.maths.boxes import (
     COMMA,
     SLASH,
@@ -123,22 +124,33 @@ def is_chain(links: Sequence[Term]) -> bool:
     return one_way and all(first.args[1] is second.args[0] for first, second in pairwise(links))
 
 
+def _is_event(formula: Term) -> bool:
+    """Whether it only combines named events, and so is better written as a set."""
+    if formula.op in (Op.AND, Op.OR, Op.NOT):
+        return all(map(_is_event, formula.args))
+    return formula.op is Op.VARIABLE or (formula.op is Op.APPLY and OUTCOME in formula.args)
+
+
 def _exclusive(formula: Term) -> tuple[Term, Term] | None:
     """The events A and B, if this is how A ⊕ B is read."""
     match formula.args:
         case Term(Op.AND, (a, Term(Op.NOT, (b,)))), Term(Op.AND, (Term(Op.NOT, (c,)), d)):
-            return (a, b) if (a, b) == (c, d) and OUTCOME in formula.free else None
+            return (a, b) if (a, b) == (c, d) and formula.op is Op.OR else None
     return None
 
 
 def _over_range(index: Term, body: Term) -> tuple[Term, Term, Term] | None:
     """The first and last index, and the claim, if this is how `from` and `to` are read."""
-    match body:
-        case Term(Op.IMPLIES, (Term(Op.AND, (Term(Op.LE) as low, Term(Op.LE) as high)), claim)):
-            (first, above), (below, last) = low.args, high.args
+    match conjuncts(body.args[0]) if body.op is Op.IMPLIES else None:
+        case [Term(Op.LE, (first, above)), Term(Op.LE, (below, last)), *others]:
             are_whole = index.sort is first.sort is last.sort is Sort.INT
             if are_whole and above is index is below and index not in first.free | last.free:
-                return first, last, claim
+                claim = body.args[1]
+                return (
+                    first,
+                    last,
+                    make(Op.IMPLIES, join(Op.AND, others), claim) if others else claim,
+                )
     return None
 
 
@@ -223,11 +235,10 @@ class _Layout(NamedTuple):
                 return Stack(self.box(args[0]), self.box(args[1]), bar=False), _Level.ATOM
             case Op.TABLE:
                 return Fence("[", listed(map(self.box, args)), "]"), _Level.ATOM
+            case Op.AND | Op.OR | Op.NOT if OUTCOME in term.free and _is_event(term):
+                return self._event(term)
             case Op.NOT:
                 return row(Atom(Role.SIGN, "¬"), self.box(args[0], _Level.FACTOR)), _Level.NOT
-            case Op.OR if (events := _exclusive(term)) is not None:
-                either = (self.box(event, _Level.FACTOR) for event in events)
-                return listed(either, Atom(Role.BINARY, "⊕")), _Level.OR
             case Op.AND if is_chain(args):
                 rest = [row(relation(link.op), self.box(link.args[1], _Level.SUM)) for link in args]
                 return row(self.box(args[0].args[0], _Level.SUM), *rest), _Level.COMPARISON
@@ -246,6 +257,19 @@ class _Layout(NamedTuple):
             needed = _Level.NOT if op is Op.OR else level + 1
             return listed((self.box(arg, needed) for arg in args), word), level
         return self._binder(term) or self._call(Atom(Role.FUNCTION, op.value), args)
+
+    def _event(self, term: Term) -> _Laid:
+        if term.op is Op.NOT:
+            box = self.box(term.args[0], _Level.ATOM)
+            plain = bracketed(box) if isinstance(box, Script) and box.above else box
+            return Script(plain, above=verbatim("c")), _Level.FACTOR
+        sign, events = "∩" if term.op is Op.AND else "∪", term.args
+        if (either := _exclusive(term)) is not None:
+            sign, events = "⊕", either
+        elif term.op is Op.AND and len(events) == 2 and events[1].op is Op.NOT:
+            sign, events = "∖", (events[0], *events[1].args)
+        operands = (self.box(event, _Level.FACTOR) for event in events)
+        return listed(operands, Atom(Role.BINARY, sign)), _Level.COMPARISON
 
     def _number(self, value: Fraction) -> _Laid:
         if value < 0:

@@ -17,7 +17,11 @@ _ITALICS: Final = {"h": "ℎ"} | {
     for italic in map(chr, (*range(0x1D434, 0x1D468), *range(0x1D6FC, 0x1D71C)))
     if (upright := unicodedata.decomposition(italic))
 }
+# Browsers make no italic correction, and these letters would touch a closing bracket.
+_OVERHANG: Final = re.compile(f"(?<=[{''.join(map(_ITALICS.__getitem__, 'FPTVWY'))}])(?=[])])")
 _THIN: Final = "\u00a0"  # the style sheet narrows it
+# Beside spaces alone, a bracket would take its height from the row outside.
+_STRUT: Final = '<mspace height=1.25em depth=".75em"/><mi/>'
 _TIGHT: Final = " lspace=0 rspace=0"
 # Alone, an operator that ends a formula would be taken for a postfix one, which has no spaces.
 _NEEDLESS_FORM: Final = re.compile(r"(?<!<math><mo) form=infix(?!>[^<]*</mo></math>)")
@@ -36,7 +40,8 @@ def _inside(box: Box, script: bool = False) -> str:
     parts = []
     for is_plain, group in groupby(_flattened(box), key=lambda item: _plain(item) is not None):
         if len(run := list(group)) > 1 and is_plain:
-            parts.append(f"<mi>{''.join(filter(None, map(_plain, run)))}</mi>")
+            text = _OVERHANG.sub(_THIN, "".join(filter(None, map(_plain, run))))
+            parts.append(f"<mi>{text}</mi>")
         else:
             parts += [_element(item, script) for item in run]
     return "".join(parts)
@@ -98,7 +103,7 @@ def _element(box: Box, script: bool = False) -> str:
             return f"<mi>{text}</mi>"
         case boxes.Delimiter(text):
             start = "mo" + f" stretchy=true{_TIGHT}" * (text == "|")
-            return f'<mrow><{start}>{text}</mo><mspace height=1.25em depth=".75em"/></mrow>'
+            return f"<mrow><{start}>{text}</mo>{_STRUT}</mrow>"
         case boxes.Accent(base, mark):
             return f"<mover accent=true>{_element(base)}<mi>{_MARKS[mark]}</mi></mover>"
         case boxes.Choice(rows):

@@ -1,5 +1,6 @@
 """An author's names as symbols: `eps_tilde_k'` is a primed ε with a tilde and a subscript."""
 
+import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
@@ -21,7 +22,7 @@ GREEK: Final = {
 ACCENTS: Final = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _SPELLINGS: Final = {**GREEK, "eps": "ε", "o": "o"}
 _RAISED: Final = {"prime": "′", "star": "∗", "plus": "+", "minus": "−"}
-_LONGEST_SUBSCRIPT: Final = 2  # of a name that is a word, such as err_S
+_WORD: Final = re.compile("[a-z]{2}|.{3,}")  # so that err_S has a subscript, and round_up none
 
 
 @lru_cache(maxsize=1 << 12)
@@ -29,8 +30,7 @@ def symbol(name: str) -> Box:
     stem, *parts = name.replace("'", "_prime").split("_")
     base = _letter(stem)
     is_word = base is None and any(
-        len(part) > _LONGEST_SUBSCRIPT and part not in (*_RAISED, *ACCENTS.values())
-        for part in parts
+        _WORD.fullmatch(part) and part not in (*_RAISED, *ACCENTS.values()) for part in parts
     )
     if is_word or not stem or "" in parts or ("'" in name.rstrip("'") and base is None):
         return verbatim(name)

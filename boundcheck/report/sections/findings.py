@@ -102,11 +102,11 @@ def trust(lemmas: Sequence[Exposition], results: Results, catalogue: Catalogue) 
 
 
 def _premise(lemma: Exposition, step: StepResult, catalogue: Catalogue, altered: bool) -> Claim:
-    text: Text = f"{step.step.reason.rstrip('.')}. Premise ", lemma.places[step.step.id]
+    text: Text = f"{evidence.sentence(step.step.reason)} Premise ", lemma.places[step.step.id]
     text += " of ", catalogue.link(lemma.result)
     below = [each for each in lemma.result.steps if each.step.id > step.step.id]
     if proved := [each for each in below if each.kind in _CLAIMS and each.ok]:
-        text += ", which stands above ", *_range(lemma, proved)
+        text += ", for ", *_range(lemma, proved)
     text += ".", *[f" {_ALTERED}"] * altered
     return Claim(lemma.statements[step.step.id], mark=evidence.mark(step), lines=[Line(text)])
 
@@ -130,4 +130,4 @@ def _inherited(
 
 def _range(lemma: Exposition, steps: Sequence[StepResult]) -> Text:
     first, *rest = (lemma.places[each] for each in sorted(step.step.id for step in steps))
-    return (first, " to ", rest[-1]) if rest else (first,)
+    return (first, "–", rest[-1]) if rest else (first,)
