@@ -81,7 +81,8 @@ def _enclosed(parser: "TermParser", first: int) -> Node:
     """`\\ln(a + b)^2` and `\\ln(a + b)(c + d)` are each printed with either meaning."""
     inner, logarithm = parser.at, parser.tokens[first].text in _LOGARITHMS
     node = parser.bracketed()
-    if parser.next in ("^", "!") and logarithm and not isinstance(node, Name | Number):
+    loose_power = parser.next == "^" and not isinstance(node, Name | Number)
+    if logarithm and (loose_power or parser.next == "!"):
         middle = parser.at
         parser.at += 1 + (parser.next == "^")
         head, part = render(parser.tokens[first:inner]), render(parser.tokens[inner:middle])

@@ -167,7 +167,8 @@ class TermParser(Reader):
         while self.next in ("!", "^", "_"):
             sign = self.take()
             if sign.text == "!":
-                if self.next == "!" or is_op(node, Op.POW):
+                base = unwrapped(self.tokens[first : self.at - 1])
+                if self.next == "!" or (is_op(node, Op.POW) and not _in_brackets(base)):
                     raise Refusal(self.since(first), "this `!` needs brackets before it")
                 node = self.operation(first, Op.FACTORIAL, node)
                 continue
