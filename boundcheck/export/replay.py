@@ -22,6 +22,7 @@ from boundcheck.goals.verdicts import (
     Evidence,
     Proved,
     Verdict,
+    drawn_on,
     erratum_counts_as,
     worst,
 )
@@ -157,6 +158,7 @@ class _LemmaReplay:
         self._done = dict(used)
         self._facts: set[Term] = set()
         self._sure_facts: set[Term] = set()
+        self._unconfirmed_uses: set[StepId] = set()
 
     def run(self, lines: Sequence[Sequence[Step]], entry: Any) -> list[ReplayedStep]:
         steps = [step for line in lines for step in line]
@@ -190,11 +192,14 @@ class _LemmaReplay:
                 for goal, given in zip_longest(step.obligations, data["goals"])
                 if given is not None
             )
+            unfounded = step.unfounded(self._unconfirmed_uses).keys() - self._facts
+            if any(not unfounded.isdisjoint(drawn_on(each)) for each in evidence):
+                raise Rejected("it draws on an event from a `use` that is not confirmed")
             verdict = worst(each.verdict for each in evidence)
             if verdict is Verdict.PROVED and len(evidence) < len(step.obligations):
                 raise Rejected("one of its goals has no evidence")
             if verdict is Verdict.PROVED and not self._are_proved(step.needs):
-                raise Rejected("a probability that it adds up is not confirmed")
+                raise Rejected("an event or a probability that it relies on is not confirmed")
             if verdict != data["verdict"]:
                 raise Rejected(f"its goals make it {verdict}")
         except Rejected as fault:
@@ -217,6 +222,8 @@ class _LemmaReplay:
 
     def _record(self, result: ReplayedStep) -> None:
         self._done[result.step.id] = result
+        if result.step.uses and result.verdict is not Verdict.PROVED:
+            self._unconfirmed_uses.add(result.step.id)
         for fact in result.step.gives:
             if self._are_proved(fact.needs):
                 formula = fact.settled(self._done[fact.needs[-1]].constants)

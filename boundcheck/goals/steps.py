@@ -1,6 +1,6 @@
 """A lemma as steps: the goals that each must meet, and the facts that it then gives."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
@@ -60,6 +60,7 @@ class Premise:
     reason: str = ""
     consts: frozenset[str] = frozenset()
     may_fail: bool = False  # it is an event, with a probability
+    taken_by: StepId | None = None  # the `use` that takes this event over from another lemma
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,11 +124,26 @@ class Step:
     reason: str = ""
     hints: tuple[Hint, ...] = ()
     uses: str = ""  # the lemma that a `use` applies
-    needs: tuple[StepId, ...] = ()  # the steps that vouch for the probabilities in a budget
+    needs: tuple[StepId, ...] = ()  # these vouch for a budget's prices, or for events taken over
+
+    def unfounded(self, unproved: Collection[StepId]) -> dict[Term, StepId]:
+        """The premises that stand only through one of these `use` steps, each with its step.
+
+        Another lemma cites an event under its own premises, which may not hold here.
+        """
+        if not unproved:
+            return {}
+        founded = {each.formula for each in self.premises if each.taken_by not in unproved}
+        return {
+            each.formula: each.taken_by
+            for each in self.premises
+            if each.taken_by and each.formula not in founded
+        }
 
 
 def premises_of(lemma: Lemma) -> list[Premise]:
     """All of a lemma's premises, wherever they stand."""
+    takers = _takers(lemma)
     return [
         Premise(
             asserted(link.formula),
@@ -137,11 +153,21 @@ def premises_of(lemma: Lemma) -> list[Premise]:
             line.reason,
             link.consts,
             line.chance is not None,
+            takers.get(line.span),
         )
         for line in lemma.lines
         if isinstance(line, Statement) and line.kind in _PREMISE_KINDS
         for link in line.links
     ]
+
+
+def _takers(lemma: Lemma) -> dict[Span, StepId]:
+    """Each `use` that takes over events, by the span that it shares with their lines."""
+    return {
+        line.span: StepId(lemma.name, position)
+        for position, line in enumerate(lemma.lines)
+        if isinstance(line, Use) and line.chance
+    }
 
 
 def steps_of(lemma: Lemma, document: Document) -> list[list[Step]]:
@@ -285,6 +311,7 @@ class _Planner:
             gives,
             label=use.label,
             uses=used.name,
+            needs=tuple(_takers(used).values()) if use.chance else (),
         )
 
     def _example(self, here: StepId, example: Example) -> Step:

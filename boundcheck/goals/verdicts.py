@@ -141,3 +141,10 @@ class Unknown:
 
 
 Evidence: TypeAlias = Proved | Refuted | Undefined | Vacuous | Unknown
+
+
+def drawn_on(evidence: Evidence) -> tuple[Term, ...]:
+    """The premises and facts that a proof or a clash takes for granted."""
+    if isinstance(evidence, Proved | Vacuous) and evidence.certificate is not None:
+        return evidence.certificate.goal.premises
+    return ()

@@ -13,6 +13,7 @@ from boundcheck.goals.verdicts import (
     Unknown,
     Vacuous,
     Verdict,
+    drawn_on,
     erratum_counts_as,
     worst,
 )
@@ -55,6 +56,7 @@ class LemmaCheck:
         self._facts, self._doubts = FactIndex(), FactIndex()
         self._sure_facts = FactIndex()  # those that need no event that may fail
         self._unproved_behind: dict[Term, list[StepResult]] = {}
+        self._unproved_uses: set[StepId] = set()
         self._pointed: dict[tuple[Term, ...], Answer] = {}  # with a point, for these premises
         self._latest: Instance | None = None
         self._pointless: tuple[Term, ...] | None = None  # premises for which the search failed
@@ -89,7 +91,8 @@ class LemmaCheck:
             later = len(step.obligations) - position - 1
             least = timeout / (2 * len(step.obligations))
             seconds = max(least, timeout - (self._clock() - started) - later * least)
-            goals.append(self._check_goal(step, obligation, seconds))
+            checked = self._check_goal(step, obligation, seconds)
+            goals.append(self._founded(step, obligation, checked, seconds))
             if goals[-1].evidence.verdict not in (Verdict.PROVED, Verdict.UNKNOWN):
                 break
         verdict = worst(goal.evidence.verdict for goal in goals)
@@ -110,9 +113,10 @@ class LemmaCheck:
         return result
 
     def _check_goal(self, step: Step, obligation: Obligation, seconds: float) -> GoalResult:
-        if self._vacuous is not None:  # premises only grow, so those that clash still stand
-            return GoalResult(obligation, self._vacuous)
         goal, proved = obligation.goal, self._sure_facts if obligation.sure else self._facts
+        # A budget, or a `use` that takes over events, leaves out premises that may be in the clash.
+        if self._vacuous is not None and set(drawn_on(self._vacuous)) <= set(goal.premises):
+            return GoalResult(obligation, self._vacuous)
         if (pointed := self._pointed.get(goal.premises)) and _repeats(obligation, proved):
             return _repetition(obligation, pointed)
         facts, doubts = proved.relevant_to(goal.claim), self._doubts.relevant_to(goal.claim)
@@ -138,6 +142,26 @@ class LemmaCheck:
                 obligation.settled(evidence.constants) if evidence.constants else obligation
             )
         return GoalResult(obligation, evidence, facts=facts, cached=answer.cached)
+
+    def _founded(
+        self, step: Step, obligation: Obligation, result: GoalResult, seconds: float
+    ) -> GoalResult:
+        """An event that an unproved `use` takes over counts only as an unproved step does."""
+        uses, found = step.unfounded(self._unproved_uses), result.evidence
+        drawn = tuple(each for each in drawn_on(found) if each in uses and each not in self._facts)
+        if not drawn:
+            return result
+        if isinstance(found, Proved):  # there may be another proof, which does without them
+            rest = tuple(each for each in obligation.goal.premises if each not in uses)
+            bare = replace(obligation, goal=replace(obligation.goal, premises=rest))
+            points = (found.instance.point,)
+            task = Task(bare, seconds, result.facts, hints=step.hints, candidates=points)
+            if isinstance(other := self._search(task).evidence, Proved):
+                settled = obligation.settled(other.constants) if other.constants else obligation
+                evidence = replace(other, instance=found.instance)
+                return GoalResult(settled, evidence, facts=result.facts)
+        self._unproved_behind |= {each: [self._results[uses[each]]] for each in drawn}
+        return GoalResult(obligation, Unknown(follows_from=drawn), facts=result.facts)
 
     def _decide(self, task: Task, proved: FactIndex) -> Answer:
         """Every search goes through here, and its answer depends on the task alone."""
@@ -191,6 +215,8 @@ class LemmaCheck:
 
     def _record(self, result: StepResult) -> None:
         self._results[result.step.id] = result
+        if result.step.uses and result.verdict is not Verdict.PROVED:
+            self._unproved_uses.add(result.step.id)
         for fact in result.step.gives:
             sources = [self._results[need] for need in fact.needs]
             if unproved := [each for each in sources if each.verdict is not Verdict.PROVED]:
