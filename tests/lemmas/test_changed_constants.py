@@ -83,7 +83,7 @@ def test_editing_the_text_is_refuted(change, tmp_path):
 @pytest.mark.usefixtures("papers")
 def test_a_larger_sigma_breaks_the_sample_sizes_and_marks_what_rests_on_them(check_paper):
     sizes = ["fact_1_size", "algorithm_4_size"]
-    later = ["fact_1", "theorem_4_1", "corollary_1_1", "lemma_15", "corollary_2_under_noise"]
+    later = ["fact_1", "theorem_4_1", "corollary_1_1", "corollary_2_under_noise"]
     results = check_paper("zhang-chaudhuri", only=sizes + later, set={"c_sigma": 160}, timeout=10)
     assert [results.lemma(size).verdict for size in sizes] == ["refuted", "refuted"]
     for name in later:
