@@ -36,10 +36,10 @@ from boundcheck.search.refuter import Refuter
 
 _POINTS: Final = 30
 _NEAR_MISSES: Final = 3
-_PROVER_SECONDS: Final = 0.012
+_PROVER_SECONDS: Final = 0.010
 _REFUTER_SECONDS: Final = 0.004
 _REFUTER_SHARE: Final = 0.15
-_READER_SHARE: Final = 0.25
+_READER_SHARE: Final = 0.2
 _STRUCTURED_SHARE: Final = 0.25
 _STRUCTURED_EFFORT: Final = 2
 _REFERENCE_BITS: Final = 400
