@@ -73,7 +73,9 @@ def finite_between(claim: Term, low: Term, high: Term, *whole: Term) -> Instance
     The terms in `whole` count as single parts.
     """
     outcome, distribution, body = _parts(claim)
-    parts = unbounded_parts(low + high, outcome, whole=whole)
+    # Each end on its own: their sum could be named as a single part, in which they cancel.
+    below, above = (unbounded_parts(end, outcome, whole=whole) for end in (low, high))
+    parts = dict.fromkeys([*below, *above])
     between = surely_between(outcome, low, body, high)
     return Instance((*(make(Op.FINITE, outcome, distribution, p) for p in parts), between), claim)
 

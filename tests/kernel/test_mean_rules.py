@@ -95,6 +95,11 @@ def test_a_mean_is_dominated_from_both_sides():
     assert conditions == (finite("Y"), finite("X^2"), term("surely(-|Y| <= X and X <= X^2)"))
 
 
+def test_the_two_ends_cannot_cancel():
+    low, high = term("-|X|"), term("|X|")
+    assert finite("X") in RULES["finite_between"](finite("X"), low, high, low + high).conditions
+
+
 @pytest.mark.parametrize("whole", [[], [term("X^2")]])
 def test_a_mean_cannot_vouch_for_itself(whole):
     with pytest.raises(Rejected):
