@@ -13,7 +13,7 @@ from boundcheck.report.model import Dot, Drawing, Label, Mark, Node, Shape, Stro
 
 _ROW: Final = 13.0
 _LANE: Final = 9.0
-_MOST_LANES_WIDTH: Final = 100.0
+_MOST_LANES_WIDTH: Final = 84.0
 _STANDING_WIDTH: Final = 76.0
 _RADIUS: Final = 3.2
 _CHARACTER: Final = 4.3
