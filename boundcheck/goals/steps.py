@@ -269,9 +269,9 @@ class _Planner:
         use, finite = _where_finite(use)
         premises = premises_of(used)
         given = self._formulas
-        if use.chance is not None:
+        if taken := sum(premise.taken_by == here for premise in self._above):
             # Its events are cited just above. They must not help to meet its other premises.
-            given = given[: -sum(premise.may_fail for premise in premises)]
+            given = given[:-taken]
             premises = [premise for premise in premises if not premise.may_fail]
         conclusions = {
             StepId(used.name, position, index): link

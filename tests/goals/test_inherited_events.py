@@ -82,6 +82,20 @@ def test_a_step_that_needs_the_event_rests_on_the_use(check_text):
         assert "with probability" in last.rests_on[0].statement
 
 
+def test_an_event_is_needed_by_the_use_that_takes_it_over(check_text):
+    text = """
+        lemma source
+          real x
+          cite "a source" with probability 1/2: x <= 1/10
+          show x <= 1
+        lemma user
+          real x
+          use source with probability 1/2
+          show x <= 2
+    """
+    assert check_text(text, unused=True).lemma("user").unused == ()
+
+
 def test_replay_agrees_with_check(export):
     lemmas = replayed(export(BROKEN + CLASHES))
     assert not any(step.fault for steps in lemmas.values() for step in steps)
