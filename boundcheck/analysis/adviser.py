@@ -1,7 +1,7 @@
 """Adding repairs and unused premises to the results of a run."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from os.path import realpath
@@ -10,8 +10,9 @@ from typing import Final, Self
 from boundcheck.analysis.repairs import compare_ends, find_repairs
 from boundcheck.analysis.unused import unused_premises
 from boundcheck.goals.steps import StepId
-from boundcheck.goals.verdicts import Verdict
+from boundcheck.goals.verdicts import Verdict, drawn_on
 from boundcheck.language.document import Document, Kind, Lemma, Use
+from boundcheck.logic.finiteness import as_written
 from boundcheck.logic.terms import COMPARISONS
 from boundcheck.run.pool import Crew
 from boundcheck.run.results import LemmaResult, Results, StepResult
@@ -45,7 +46,10 @@ class Adviser:
     def advise(self, result: LemmaResult) -> LemmaResult:
         if self._advice.repair:
             lines = groupby(result.steps, key=lambda step: step.step.id.line)
-            steps = [step for _, line in lines for step in self._repaired(list(line))]
+            unproved = {each.step.id for each in result.steps if each.verdict is not Verdict.PROVED}
+            steps = [
+                _founded(step, unproved) for _, line in lines for step in self._repaired(list(line))
+            ]
             result = replace(result, steps=tuple(steps))
         if self._advice.unused:
             document = self._homes[result.lemma]
@@ -79,6 +83,15 @@ class Adviser:
                     yield step.step.id, step
 
 
+def _founded(link: StepResult, unproved: Collection[StepId]) -> StepResult:
+    """Without the advice that rests on an event of a `use` that is not proved."""
+    if not (link.repairs or link.ends) or not (unfounded := link.step.unfounded(unproved).keys()):
+        return link
+    repairs = tuple(each for each in link.repairs if unfounded.isdisjoint(drawn_on(each.evidence)))
+    stands = link.ends is not None and unfounded.isdisjoint(drawn_on(link.ends.evidence))
+    return replace(link, repairs=repairs, ends=link.ends if stands else None)
+
+
 def _is_plain(link: StepResult) -> bool:
     """Whether the step's one goal is its own statement, with no hidden constant."""
     first, *others = link.step.obligations
@@ -90,7 +103,7 @@ def _chains(line: list[StepResult]) -> list[list[StepResult]]:
     chains: list[list[StepResult]] = []
     end = None
     for link in line:
-        claim = link.decisive.obligation.goal.claim
+        claim = as_written(link.decisive.obligation.goal.claim)
         sides = claim.args if claim.op in COMPARISONS and _is_plain(link) else (None, None)
         if end is None or sides[0] is not end:
             chains.append([])

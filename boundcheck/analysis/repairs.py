@@ -15,7 +15,9 @@ from boundcheck.analysis.family import Family, OutOfTime
 from boundcheck.analysis.values import size, spell
 from boundcheck.goals.obligations import Obligation
 from boundcheck.goals.verdicts import Evidence, Proved, Refuted, Undefined
+from boundcheck.logic.finiteness import as_written, claimed
 from boundcheck.logic.formulas import negate
+from boundcheck.logic.printing import show
 from boundcheck.logic.terms import ONE, ZERO, Op, Sort, Term, make, number, variables_of
 from boundcheck.run.pool import Crew
 from boundcheck.run.results import Ends, Repair, RepairKind, StepResult
@@ -25,12 +27,13 @@ _TOLERANCE: Final = Fraction(1, 100)
 _DEPTH: Final = Fraction(1, 10**4)
 _EFFORT: Final = 0.015  # seconds, for the refuter at one value
 _FACTORS: Final = tuple(map(Fraction, ("2", "10", "1000", "1/2", "1/1000")))
+_LEFT_IS_LARGER: Final = (Op.GE, Op.GT)
 _CHAINS: Final = ((Op.LT, Op.LE), (Op.GT, Op.GE))
 
 
 def compare_ends(links: Sequence[StepResult], crew: Crew, seconds: float) -> Ends | None:
     """Whether the first term of a chain still compares with the last, if the chain says how."""
-    claims = [link.decisive.obligation.goal.claim for link in links]
+    claims = [as_written(link.decisive.obligation.goal.claim) for link in links]
     relations = {claim.op for claim in claims} - {Op.EQ}
     relation = Op.EQ if not relations else None
     for strict, weak in _CHAINS:
@@ -39,9 +42,32 @@ def compare_ends(links: Sequence[StepResult], crew: Crew, seconds: float) -> End
     if relation is None or len(claims) < 2:
         return None
     formula, last = make(relation, claims[0].args[0], claims[-1].args[1]), links[-1]
-    obligation = Obligation(replace(last.decisive.obligation.goal, claim=formula))
+    obligation = Obligation(replace(last.decisive.obligation.goal, claim=claimed(formula)))
     facts = last.decisive.facts
     return Ends(formula, searches.decide(crew, obligation, seconds, facts, last.step.hints))
+
+
+def scaled(claim: Term, factor: Term) -> Term:
+    """With a factor on the side that should be the larger, or on the right of an equation."""
+    left, right = claim.args
+    sides = (factor * left, right) if claim.op in _LEFT_IS_LARGER else (left, factor * right)
+    return make(claim.op, *sides)
+
+
+def factor_repair(claim: Term, factor: Term, proof: Proved) -> Repair:
+    side = "left" if claim.op in _LEFT_IS_LARGER else "right"
+    text = f"true with a factor of {spell(factor)} on the {side}"
+    return Repair(RepairKind.FACTOR, scaled(claim, factor), factor, text, proof)
+
+
+def range_repair(condition: Term, proof: Proved) -> Repair:
+    """`condition` compares a variable with a number."""
+    name, value = condition.args
+    is_threshold = name.sort is Sort.INT and condition.op in _LEFT_IS_LARGER
+    kind = RepairKind.THRESHOLD if is_threshold else RepairKind.RANGE
+    return Repair(
+        kind, condition, value, f"true if {show(name)} {condition.op} {spell(value)}", proof
+    )
 
 
 def find_repairs(result: StepResult, crew: Crew, seconds: float) -> tuple[Repair, ...]:
@@ -74,20 +100,13 @@ class _Mender:
         self._goal = result.decisive.obligation.goal
 
     def factor(self) -> Repair | None:
-        """A factor on the side that should be the larger, or on the right of an equation."""
-        claim = self._goal.claim
+        claim = as_written(self._goal.claim)
         if claim.op not in (Op.LT, Op.LE, Op.EQ, Op.GE, Op.GT) or ZERO in claim.args:
             return None
         if isinstance(self._failure, Undefined):
             return None
-        left, right = claim.args
-        on_left = claim.op in (Op.GE, Op.GT)
-
-        def scaled(factor: Term) -> Term:
-            return make(claim.op, *((factor * left, right) if on_left else (left, factor * right)))
-
         parameter = parameter_for("factor", integer=False)
-        family = self._family(parameter, self._with_claim(scaled(parameter)), ONE)
+        family = self._family(parameter, self._with_claim(claimed(scaled(claim, parameter))), ONE)
         trials = [family.escape()] if claim.op is Op.EQ else map(number, _FACTORS)
         base = next(
             (each for each in trials if each is not None and not family.probe(0, each)), None
@@ -96,9 +115,7 @@ class _Mender:
             return None
         if (best := self._best(Side(family, base, DOWN if size(base) > 1 else UP))) is None:
             return None
-        value, proof = best
-        text = f"true with a factor of {spell(value)} on the {'left' if on_left else 'right'}"
-        return Repair(RepairKind.FACTOR, scaled(value), value, text, proof)
+        return factor_repair(claim, *best)
 
     def bound(self, name: Term, safe_way: int) -> Repair | None:
         """An assumption that keeps this variable to one side of the witness."""
@@ -117,10 +134,8 @@ class _Mender:
         if edge and not family.integer and _is_round(edge.size):
             opened = make(strict, name, edge.value)
             if better := self._proof(self._assuming(opened)):
-                condition, value, proof = opened, edge.value, better
-        kind = RepairKind.THRESHOLD if family.integer and safe_way == UP else RepairKind.RANGE
-        text = f"true if {name.name} {condition.op} {spell(value)}"
-        return Repair(kind, condition, value, text, proof)
+                condition, proof = opened, better
+        return range_repair(condition, proof)
 
     def _family(self, parameter: Term, obligation: Obligation, failing: Term) -> Family:
         family = Family(parameter, [obligation], self._crew, _EFFORT, self.deadline)

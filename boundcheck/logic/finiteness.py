@@ -133,6 +133,11 @@ def claimed(formula: Term) -> Term:
     return asserted(formula)
 
 
+def as_written(claim: Term) -> Term:
+    """A comparison without the condition that `claimed` put before it."""
+    return claim.args[1] if claim.op is Op.IMPLIES and claimed(claim.args[1]) is claim else claim
+
+
 def _is_compound(formula: Term) -> bool:
     """Whether it is made of statements. What holds at every outcome is one, if nothing is bound."""
     if formula.op in QUANTIFIERS and is_outcome(formula.args[0]):

@@ -6,17 +6,19 @@ from functools import partial
 from typing import Any, Final
 
 from boundcheck.analysis import advise
+from boundcheck.analysis.repairs import factor_repair, range_repair, scaled
 from boundcheck.goals.obligations import Obligation
 from boundcheck.goals.verdicts import Evidence, Proved, Verdict
 from boundcheck.kernel.certificate import TermTable, read_terms
 from boundcheck.language.document import Document
+from boundcheck.logic.finiteness import as_written, claimed
 from boundcheck.logic.terms import Term
 from boundcheck.report.memory import Memory
 from boundcheck.run.findings import encode
 from boundcheck.run.lemma import kill_after
 from boundcheck.run.pool import Crew
 from boundcheck.run.recollection import RECALL
-from boundcheck.run.results import Ends, LemmaResult, Repair, RepairKind, Results, StepResult
+from boundcheck.run.results import Ends, LemmaResult, RepairKind, Results, StepResult
 from boundcheck.run.settings import Advice, Settings
 from boundcheck.run.tasks import Answer
 
@@ -71,7 +73,7 @@ def _stored(step: StepResult) -> dict[str, Any]:
         return {"formula": table.index(formula), "finding": entry.decode()} if entry else None
 
     repairs = [
-        {"kind": each.kind, "value": table.index(each.value), "text": each.text} | found
+        {"kind": each.kind, "value": table.index(each.value)} | found
         for each in step.repairs
         if (found := claim(each.formula, each.evidence))
     ]
@@ -94,17 +96,25 @@ def _read(lemma: LemmaResult, crew: Crew, settings: Settings, data: list[Any]) -
 
         repairs, ends = [], None
         for each in stored["repairs"]:
-            kind, formula = RepairKind(each["kind"]), terms[each["formula"]]
-            repaired = replace(goal, premises=(*goal.premises, formula))
-            repaired = replace(goal, claim=formula) if kind is RepairKind.FACTOR else repaired
+            formula, claim, value = (
+                terms[each["formula"]],
+                as_written(goal.claim),
+                terms[each["value"]],
+            )
+            if is_factor := each["kind"] == RepairKind.FACTOR:
+                repaired = replace(goal, claim=claimed(scaled(claim, value)))
+            else:
+                repaired = replace(goal, premises=(*goal.premises, formula))
             proof = recheck(each, Obligation(repaired), step.decisive.facts)
             if not isinstance(proof, Proved):
                 raise ValueError("a repair is not proved")
-            repairs.append(Repair(kind, formula, terms[each["value"]], each["text"], proof))
+            repairs.append(
+                factor_repair(claim, value, proof) if is_factor else range_repair(formula, proof)
+            )
         if stored["ends"]:
             formula = terms[stored["ends"]["formula"]]
             last = [s for s in lemma.steps if _ends_with(s, step, formula)][-1]
-            obligation = Obligation(replace(goal, claim=formula))
+            obligation = Obligation(replace(goal, claim=claimed(formula)))
             ends = Ends(formula, recheck(stored["ends"], obligation, last.decisive.facts))
         steps.append(replace(step, repairs=tuple(repairs), ends=ends))
     return replace(lemma, steps=tuple(steps))
@@ -113,4 +123,4 @@ def _read(lemma: LemmaResult, crew: Crew, settings: Settings, data: list[Any]) -
 def _ends_with(link: StepResult, failed: StepResult, ends: Term) -> bool:
     """Whether this is the last link of the chain, whose facts the comparison of its ends had."""
     same_line = link.step.id.line == failed.step.id.line
-    return same_line and link.decisive.obligation.goal.claim.args[1:] == ends.args[1:]
+    return same_line and as_written(link.decisive.obligation.goal.claim).args[1:] == ends.args[1:]

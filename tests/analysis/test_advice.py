@@ -56,6 +56,30 @@ def test_the_ends_of_a_broken_chain(check_text, chain, ends):
     assert [step.get("ends") for step in steps if step["verdict"] == "refuted"] == [ends]
 
 
+def test_a_chain_of_expectations_has_ends_and_repairs(check_text):
+    text = "lemma a\n random X\n assume X >= 0\n show E[X] <= E[X/2] <= E[2*X]"
+    broken, _ = check_text(text, repair=AMPLE).lemma("a").steps
+    assert broken.ends.evidence.verdict == "proved"
+    assert "true with a factor of 2 on the right" in [each.text for each in broken.repairs]
+
+
+@pytest.mark.parametrize(("size", "offered"), [(2, True), (0, False)])
+def test_a_repair_draws_on_an_inherited_event_only_if_its_use_is_proved(check_text, size, offered):
+    text = f"""
+        lemma tail
+          real x, n
+          assume n >= 1
+          cite "a book" with probability 1/2: x <= 2
+          show x <= 3
+        lemma a
+          real x
+          use tail(n = {size}) with probability 1/2
+          show x <= 1
+    """
+    repairs = check_text(text, repair=AMPLE).lemma("a").steps[-1].repairs
+    assert any(each.kind == "factor" for each in repairs) == offered
+
+
 def test_json_has_no_advice_unless_it_is_asked_for():
     def lemma(*options):
         arguments = ["prove", "2 <= 1", "--json", *options]
