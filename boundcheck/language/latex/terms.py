@@ -167,8 +167,8 @@ class TermParser(Reader):
         while self.next in ("!", "^", "_"):
             sign = self.take()
             if sign.text == "!":
-                base = unwrapped(self.tokens[first : self.at - 1])
-                if self.next == "!" or (is_op(node, Op.POW) and not _in_brackets(base)):
+                operand = unwrapped(self.tokens[first : self.at - 1])
+                if self.next == "!" or (is_op(node, Op.POW) and not _in_brackets(operand)):
                     raise Refusal(self.since(first), "this `!` needs brackets before it")
                 node = self.operation(first, Op.FACTORIAL, node)
                 continue
