@@ -33,6 +33,7 @@ from boundcheck.search.refuter import Refuter
 
 _FEW_PREMISES: Final = 2
 _MANY_FACTS: Final = 15
+_SECONDS_A_FACT: Final = 0.0015  # about what it costs the prover to take one in
 _PROVER_SLICE: Final = 0.02
 _REFUTER_SLICE: Final = 0.01
 _HEAD_START: Final = 0.1  # for the prover, where it is slow to set up a search for functions
@@ -161,7 +162,11 @@ class _Attempt:
             share=1,
             first_slice=_PROVER_SLICE,
         )
-        return lane.take_turn(self._time_left())
+        # In processor time, or a busy machine would send every step the slow way.
+        deadline, found = time.process_time() + _SECONDS_A_FACT * len(self._task.facts), None
+        while lane.running and (left := min(deadline - time.process_time(), self._time_left())) > 0:
+            found = lane.take_turn(left)
+        return found
 
     def _certify(self, goal: Goal, proof: Proof) -> Certificate:
         """With only what the proof uses, so that it is quick to recheck and survives most edits."""

@@ -69,6 +69,21 @@ def test_exhausted_searches_end_the_attempt(monkeypatch, no_refuter):
     assert "ZeroDivisionError" in evidence.notes[0]
 
 
+def test_a_long_lemma_tries_without_its_facts_however_busy_the_machine(monkeypatch):
+    given = []
+
+    class Starved(deciding.Prover):
+        def advance(self, seconds):
+            given.append(self._goal.premises)
+            return super().advance(seconds) if len(given) >= 3 else None
+
+    monkeypatch.setattr(deciding, "Prover", Starved)
+    monkeypatch.setattr(time, "process_time", lambda: 0.0)
+    facts = tuple(x > -n for n in range(1, 30))
+    assert decide(task(x >= 0, x > 0, facts=facts)).evidence.verdict is Verdict.PROVED
+    assert given[:3] == [(x > 0,)] * 3
+
+
 def test_a_proof_needs_a_point(no_refuter):
     evidence = decide(task(x > 1, x > 1, seek_point=False)).evidence
     assert evidence.verdict is Verdict.UNKNOWN
