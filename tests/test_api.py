@@ -122,6 +122,24 @@ def test_a_script_needs_no_main_guard(write):
     assert (done.stdout, done.stderr) == ("proved\n", "")
 
 
+def test_results_and_errors_come_back_from_a_spawned_process(write):
+    script = """
+import multiprocessing, sys, boundcheck
+from concurrent.futures import ProcessPoolExecutor
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        print(pool.submit(boundcheck.prove, "x < x + 1").result().verdict)
+        print(type(pool.submit(boundcheck.prove, "x <").exception()).__name__)
+        print(pool.submit(boundcheck.check, sys.argv[1], only="dubling").exception())
+"""
+    assert python(write(script, "script.py"), write(PAPER)).stdout.splitlines() == [
+        "proved",
+        "InputError",
+        "no lemma is named 'dubling'; did you mean 'doubling'?",
+    ]
+
+
 def test_the_parent_imports_nothing_heavy():
     code = """
 import sys, boundcheck

@@ -22,10 +22,14 @@ class UnknownName(ValueError):
     """A constant, definition or lemma was asked for that the input does not have."""
 
     def __init__(self, what: str, name: str, known: Collection[str]) -> None:
+        super().__init__(what, name, sorted(known))  # from which another process can rebuild it
+
+    def __str__(self) -> str:
+        what, name, known = self.args
         close = get_close_matches(name, known, n=1)
-        listed = ", ".join(sorted(known)[:12]) + (", ..." if len(known) > 12 else "")
+        listed = ", ".join(known[:12]) + (", ..." if len(known) > 12 else "")
         hint = f"did you mean {close[0]!r}?" if close else f"there are: {listed or 'none'}"
-        super().__init__(f"no {what} is named {name!r}; {hint}")
+        return f"no {what} is named {name!r}; {hint}"
 
 
 def locate(path: str | os.PathLike[str]) -> Path:
