@@ -137,3 +137,10 @@ def test_errors(script, said):
     (fault,) = document.diagnostics
     assert said in str(fault)
     assert document.lemmas[0].diagnostics == (fault,)
+
+
+@pytest.mark.parametrize(("arguments", "errors"), [("1 2 1", 0), ("1 2 3", 1)])
+def test_the_limit_on_unspecified_values_counts_different_ones(monkeypatch, arguments, errors):
+    monkeypatch.setattr("boundcheck.language.smtlib.theory._MOST_PAIRWISE", 2)
+    quotients = " ".join(f"(/ {argument} 0)" for argument in arguments.split())
+    assert len(read_text(f"(assert (< {quotients}))", "query.smt2").diagnostics) == errors

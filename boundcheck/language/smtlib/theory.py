@@ -43,7 +43,7 @@ class Unspecified:
 
     def value(self, function: str, args: Sequence[Term], sort: Sort) -> Term:
         values = self._values.setdefault(function, {})
-        if len(values) > _MOST_PAIRWISE:
+        if len(values) == _MOST_PAIRWISE and tuple(args) not in values:
             raise Misuse(f"may leave at most {_MOST_PAIRWISE} values unspecified")
         # No symbol of a script can hold a bar, so the name is new.
         return values.setdefault(tuple(args), variable(f"{function}|{len(values) + 1}", sort))
