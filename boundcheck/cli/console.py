@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from typing import Any, Final
 
@@ -11,7 +12,13 @@ import click
 from boundcheck.language.diagnostics import printable
 from boundcheck.language.names import spell_out
 
-_IN_ASCII: Final = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*", "′": "'"}
+_IN_ASCII: Final = {
+    **{"≤": "<=", "≥": ">=", "≠": "!=", "≲": "<~", "≳": ">~", "−": "-", "·": "*", "×": "*"},
+    **{"√": "sqrt ", "⌈": "ceil(", "⌉": ")", "⌊": "floor(", "⌋": ")", "²": "^2", "³": "^3"},
+    **{"∧": "and", "∨": "or", "¬": "not ", "⇒": "implies", "∀": "forall ", "∃": "exists "},
+    "′": "'",
+}
+_MARKED_LINE: Final = re.compile(r"^(.*)\n( *)(\^+)$", re.MULTILINE)
 
 
 def suit_any_encoding() -> None:
@@ -40,7 +47,8 @@ def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool
 
 
 def say(*parts: str) -> None:
-    click.echo("".join(parts).rstrip())
+    # Left to choose the stream, click would write UTF-8 to an ASCII console.
+    click.echo("".join(parts).rstrip(), sys.stdout)
 
 
 def say_json(data: dict[str, Any]) -> None:
@@ -50,7 +58,20 @@ def say_json(data: dict[str, Any]) -> None:
 
 
 def complain(message: str) -> None:
-    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+    text = "\n".join(map(printable, message.split("\n")))
+    click.echo(_MARKED_LINE.sub(_move_carets, text), sys.stderr, err=True)
+
+
+def _move_carets(match: re.Match[str]) -> str:
+    """Keep the carets under their place in a line that is spelt out."""
+    line, start, length = match[1], len(match[2]), len(match[3])
+    encoding = getattr(sys.stderr, "encoding", None) or "utf-8"
+
+    def growth(text: str) -> int:
+        return len(text.encode(encoding, "boundcheck").decode(encoding)) - len(text)
+
+    indent, width = start + growth(line[:start]), length + growth(line[start : start + length])
+    return f"{line}\n{' ' * indent}{'^' * width}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

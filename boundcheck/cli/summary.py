@@ -138,7 +138,8 @@ def print_totals(results: Results, seconds: float) -> None:
         if counts[word]
     ]
     size = f"{counted(len(results.checked), 'lemma')}, {counted(len(steps), 'step')}"
-    say(paint(size, bold=True), ": ", ", ".join(parts), paint(f"  ({seconds:.1f} s)", dim=True))
+    outcomes = f": {', '.join(parts)}" if parts else ""
+    say(paint(size, bold=True), outcomes, paint(f"  ({seconds:.1f} s)", dim=True))
     if unchecked := len(results.skipped_displays):
         say(paint(f"not checked: {counted(unchecked, 'display or link', 'displays or links')}"))
     if cached := sum(step.cached for step in steps):

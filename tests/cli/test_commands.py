@@ -183,11 +183,20 @@ def test_a_title_stays_text(write, run):
     assert "\u202e" not in done.stdout
 
 
-def test_a_console_that_is_not_utf8(write, run_command):
-    write("lemma a\n real α\n show α ≤ 1")
-    done = run_command("check", "paper.bound", PYTHONIOENCODING="cp1252")
-    assert (done.returncode, done.stderr) == (1, "")
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_a_console_that_is_not_utf8(write, run_command, encoding):
+    write("lemma a\n real α\n show α ≤ 1\nlemma b\n real α\n show √α ≤ δ")
+    done = run_command("check", "paper.bound", PYTHONIOENCODING=encoding)
     assert "false at alpha = " in done.stdout
+    assert done.stderr.splitlines()[1:3] == [
+        "     show sqrt alpha <= delta",
+        "                        ^^^^^",
+    ]
+
+
+def test_totals_of_nothing(write, run):
+    write("\\begin{document} \\[ x > 0 \\] \\end{document}", "paper.tex")
+    assert "0 lemmas, 0 steps  (" in run("check", "paper.tex").stdout
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="pipes close differently")
