@@ -14,15 +14,23 @@ from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure import (
+    convexity,
     existence,
     expectations,
+    families,
     finiteness,
     induction,
     instances,
     sum_facts,
+    summing,
     termwise,
 )
-from boundcheck.search.prove.strategies.structure.notebook import Notebook, Plans, attempt
+from boundcheck.search.prove.strategies.structure.notebook import (
+    INDUCTION,
+    Notebook,
+    Plans,
+    attempt,
+)
 from boundcheck.search.prove.tree import Enough, Move, Moves
 
 _FIRST_LOOK: Final = 120  # steps for each plan, before all those that remain share the search
@@ -87,12 +95,23 @@ def _plans(task: Task) -> Plans:
     if task.claim.op is Op.FINITE:
         yield from _finite_mean(book)
         return
+    yield from termwise.for_a_probability(task)
     yield from instances.add_round(book, widely=is_scalar(task.claim))
     yield book.in_numbers()
     if sum_facts.have_closed_forms(book):
         yield from sum_facts.add_facts(book, widely=False)
         yield book.in_numbers()
+    elif INDUCTION in task.context.spent and sum_facts.continue_known_sums(book):
+        yield from sum_facts.add_facts(book, widely=False, with_signs=False)
+        yield from instances.add_round(book, widely=False)
+        yield book.in_numbers()
     yield from _with_finite_means(book, Op.FINITE)
+    if (yield from families.add_facts(book)):
+        yield from summing.add_facts(book, widely=True)
+        yield book.in_numbers()
+    yield from convexity.plans(book)
+    yield from summing.add_facts(book, widely=False)
+    yield book.in_numbers()
     yield from termwise.plans(task)
     yield from _with_finite_means(book, Op.FORALL)
     yield from existence.attained_suprema(task)
@@ -106,7 +125,13 @@ def _plans(task: Task) -> Plans:
         yield from instances.add_round(book, widely=True)
         yield book.in_numbers()
         yield from _with_finite_means(book, Op.FINITE)
+        if not widely:
+            yield from summing.add_facts(book, widely=True)
+            yield book.in_numbers()
     yield from instances.add_last_resorts(book)
     yield book.in_numbers()
+    yield book.by_predicates()
     yield from existence.from_facts(book)
     yield from induction.unadvised(task)
+    yield from sum_facts.add_rare_closed_forms(book)
+    yield book.in_numbers()

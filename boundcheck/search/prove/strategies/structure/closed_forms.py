@@ -83,6 +83,9 @@ def _degree(monomial: Poly, unit: Poly) -> int | Fraction:
 
 def guessed_by_sympy(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
     """For any term that Gosper's algorithm can sum."""
+    varying = [b.poly for b in factor(scope.normal(term)).powers if index in b.free]
+    if len(varying) == 1 and index not in (varying[0] - scope.normal(index)).free:
+        return  # a power of k + c is a polynomial, or has no closed form
     if term.size <= _LARGEST_FOR_SYMPY and (guess := _gosper(term, index)) is not None:
         yield guess
 

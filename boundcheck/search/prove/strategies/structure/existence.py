@@ -1,6 +1,6 @@
 """Existential claims and facts, among them that a series converges or a supremum is attained."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final
 
 from boundcheck.kernel.proofs import Evident, Proof
@@ -129,20 +129,26 @@ def _convergence(book: Notebook, series: Term) -> Plans:
                 yield context.rule("series_converges", k, series, scale * shape)
 
 
-def _obtained(context: Context, existence: Proof, claim: Term, spent: Term) -> Proof:
+def obtained(
+    context: Context,
+    existence: Proof,
+    claim: Term,
+    spent: Term,
+    then: Callable[[Task], Proof] = lambda task: task,
+) -> Proof:
     """Prove the claim from a value whose existence is proved."""
     bound = existence.claim.args[0]
     taken = context.scope.variables | claim.free | existence.claim.free
     args = existence.claim, fresh(bound.name, bound.sort, taken), claim
     follows = RULES["obtain"](*args).conditions[1]
-    given = existence, for_arbitrary(context.assume(spent=[spent]), follows)
+    given = existence, for_arbitrary(context.assume(spent=[spent]), follows, then)
     return by_rule("obtain", *args, given=given)
 
 
 def attained_suprema(task: Task) -> Plans:
     for part in opaque_parts(task.claim):
         if part.op is Op.SUP and finite_range(part) and part not in task.context.spent:
-            yield _obtained(task.context, task.context.rule("sup_attained", part), task.claim, part)
+            yield obtained(task.context, task.context.rule("sup_attained", part), task.claim, part)
             return
 
 
@@ -153,7 +159,7 @@ def from_facts(book: Notebook) -> Plans:
     for fact in fresh_facts:
         is_relevant = not claim.free or not fact.free.isdisjoint(claim.free)
         if fact.op is Op.EXISTS and is_relevant and _series_of(fact) is None:
-            yield book.then(_obtained(context, Evident(fact), claim, fact))
+            yield book.then(obtained(context, Evident(fact), claim, fact))
             return
     for fact in fresh_facts:
         options = disjuncts(fact)

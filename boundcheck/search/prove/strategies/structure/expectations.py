@@ -73,6 +73,11 @@ def add_cells(book: Notebook, *, widely: bool) -> Work[None]:
             yield from _Diagram(book, distribution, list(events)).describe(chosen)
 
 
+def add_parts(book: Notebook, mean: Term) -> Work[None]:
+    """The mean as a combination of those of its random parts."""
+    yield from _Diagram(book, mean.args[1], []).expand(mean)
+
+
 class _Diagram:
     def __init__(self, book: Notebook, distribution: Term, events: Sequence[Term]) -> None:
         self._book, self._distribution, self._events = book, distribution, events
@@ -94,7 +99,7 @@ class _Diagram:
             masses = [each for cell in self._cells for each in (ONE, self._piece(cell, ONE))]
             yield from self._by_cells("means_equal", ONE, *masses)
         for mean in means:
-            yield from self._expand(mean)
+            yield from self.expand(mean)
         for fact in facts:
             if fact.op in (Op.LE, Op.GE, Op.LT, Op.GT, Op.EQ):
                 yield from self._average(fact)
@@ -112,7 +117,7 @@ class _Diagram:
         """Comparisons, unlike declared events, can exclude one another."""
         return len(self._cells) <= 8 and any(event.op is not Op.APPLY for event in self._events)
 
-    def _expand(self, mean: Term) -> Work[None]:
+    def expand(self, mean: Term) -> Work[None]:
         pairs = [ONE, mean]
         constant = NOTHING
         for cell, scope in self._cells.items():

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Generator, Iterator
 from typing import Final, NamedTuple, TypeAlias, TypeVar
 
-from boundcheck.kernel.proofs import Absurd, Arbitrary, Evident, Have, Proof, Rule, Without
+from boundcheck.kernel.proofs import Absurd, Arbitrary, Evident, Have, Proof, Rule
 from boundcheck.kernel.rules import RULES
-from boundcheck.logic.binders import body_at, new_index, opaque_parts, quantified
-from boundcheck.logic.formulas import disjuncts, negate
+from boundcheck.logic.binders import body_at, new_index, opaque_parts
+from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.printing import show
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op, Term, fresh, join, make, variable
+from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op, Term, fresh, variable
 from boundcheck.search.matching import replaced
 from boundcheck.search.prove.context import Context, Task
+from boundcheck.search.prove.stand_ins import Abstraction
 from boundcheck.search.prove.tree import Move, Moves, Node, Search, Strategy
 
 _Result = TypeVar("_Result")
@@ -24,6 +25,7 @@ SUMS_IN_FACTS: Final = variable("<sums in facts>")
 
 _STEPS_A_PAUSE: Final = 4
 _STEPS_FOR_A_LEMMA: Final = 60
+_MOST_PREDICATES: Final = 4
 _LONGEST_NAME: Final = 40  # symbols of a term that its variable is named after
 
 
@@ -78,23 +80,44 @@ def in_numbers(context: Context, claim: Term) -> Proof:
         return Absurd(claim, Evident(clash[0]))
     facts = [fact for fact in scope.facts if not _has_quantifier(fact)]
     facts = _without_idle_means(facts, claim)
-    implication = make(Op.IMPLIES, join(Op.AND, facts), claim)
     taken = set(scope.variables | claim.free)
     stand_ins = {}
-    for part in opaque_parts(implication):
+    for part in opaque_parts(*facts, claim):
         stem = show(part) if part.size <= _LONGEST_NAME else f"<{part.op}>"
         stand_ins[part] = fresh(stem, part.sort, taken)
         taken.add(stand_ins[part])
-    plain = replaced(implication, stand_ins)
-    used = {part: name for part, name in stand_ins.items() if name in plain.free}
-    bare = Context(lambda: scope.without(scope.facts))
-    kept = [option for option in disjuncts(plain) if option in disjuncts(plain.args[1])]
-    proof = bare.task(plain).suppose(kept[-1] if kept else FALSE)
-    for name in reversed(used.values()):
-        proof = Arbitrary(quantified(Op.FORALL, [name], proof.claim), name, proof)
-    general = Without(proof.claim, tuple(scope.facts), proof)
-    special = by_rule("instances", general.claim, *used, given=(general,))
-    return by_rule("detach", implication, given=(special, Evident(implication.args[0])))
+    plain_facts = {fact: replaced(fact, stand_ins) for fact in facts}
+    whole = Abstraction(plain_facts, claim, replaced(claim, stand_ins), stand_ins)
+    bare, plain = Context(lambda: scope.without(scope.facts)), whole.plain
+    kept = [option for option in disjuncts(plain) if option in disjuncts(whole.plain_claim)]
+    return whole.proof(bare.task(plain).suppose(kept[-1] if kept else FALSE), tuple(scope.facts))
+
+
+def by_predicates(context: Context, claim: Term, depth: int = _MOST_PREDICATES) -> Proof:
+    """`in_numbers`, in each case of the predicates that the samples could not settle."""
+    if depth and (predicate := contested_predicate(context.scope, claim)) is not None:
+        return context.task(claim).cases(
+            context.rule("either", predicate),
+            then=lambda case: by_predicates(case.context, claim, depth - 1),
+        )
+    return in_numbers(context, claim)
+
+
+def contested_predicate(scope: Scope, claim: Term) -> Term | None:
+    """One that is open, and of which the facts say something both if it holds and if it fails."""
+    options: dict[Term, None] = {}
+    for fact in (negate(claim), *reversed(scope.facts)):
+        if not _has_quantifier(fact) and not any(map(scope.evident, disjuncts(fact)[:-1])):
+            options |= dict.fromkeys(_literals(fact))
+    contested = (each for each in options if each.op is Op.APPLY and negate(each) in options)
+    return next((each for each in contested if scope.truth(each) is None), None)
+
+
+def _literals(formula: Term) -> list[Term]:
+    for parts in (conjuncts(formula), disjuncts(formula)):
+        if parts != [formula]:
+            return [literal for part in parts for literal in _literals(part)]
+    return [formula]
 
 
 def _without_idle_means(facts: list[Term], claim: Term) -> list[Term]:
@@ -125,6 +148,7 @@ class Notebook:
         self.pieces: set[Term] = set()  # sums that were only written as parts of others
         self.finite: set[Term] = set()  # lemmas that only serve to show that means are finite
         self._met: set[object] = set()
+        self._tried: dict[tuple[str, tuple[Term, ...]], bool] = {}
         self._offered = -1
 
     @property
@@ -161,12 +185,19 @@ class Notebook:
         return proof is not None
 
     def try_rule(self, name: str, *args: Term) -> Work[bool]:
-        if not self.is_new(name, *args):
-            return False
-        return (yield from self.establish(termwise_context(self.context).rule(name, *args)))
+        """Add the rule's conclusion, if that can be done. Each use is tried only once."""
+        if (name, args) not in self._tried:
+            plan = termwise_context(self.context).rule(name, *args)
+            self._tried[name, args] = yield from self.establish(plan)
+        return self._tried[name, args]
 
     def then(self, proof: Proof) -> Proof:
         return Have(proof.claim, tuple(self.lemmas), proof) if self.lemmas else proof
+
+    def by_predicates(self) -> Proof | None:
+        if contested_predicate(self.scope, self.task.claim) is None:
+            return None
+        return self.then(by_predicates(self.context, self.task.claim))
 
     def in_numbers(self) -> Proof | None:
         """A plan from the lemmas so far, unless the last plan had them all."""

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import permutations
 from typing import Final
 
+from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import body_at, in_range, is_scalar, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
+from boundcheck.logic.polynomials import lift
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import (
     INFINITY,
@@ -50,7 +52,25 @@ def have_closed_forms(book: Notebook) -> bool:
     return bool(sums) and all(next(guess, None) is not None for guess in guesses)
 
 
-def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
+def continue_known_sums(book: Notebook) -> bool:
+    """Whether the claim has a sum that a fact has with one term fewer, as in an induction."""
+    normal, k = book.scope.normal, book.index
+    own, given = (
+        [
+            part
+            for part in opaque_parts(*terms)
+            if part.op is Op.SUM and part.args[2] is not INFINITY
+        ]
+        for terms in ([book.task.claim], book.scope.facts)
+    )
+    return any(
+        body_at(one, k) is body_at(other, k) and normal(one.args[2] - other.args[2]).rational == 1
+        for one in own
+        for other in given
+    )
+
+
+def add_facts(book: Notebook, *, widely: bool, with_signs: bool = True) -> Work[None]:
     """About the claim's sums and products and those most like them, or `widely`, about all."""
     own = [part for part in opaque_parts(book.task.claim) if part.op in (Op.SUM, Op.PRODUCT)]
     others = (
@@ -64,26 +84,36 @@ def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
         and (body_at(part, book.index) in bodies or (widely and part not in book.pieces))
     ]
     totals = list(dict.fromkeys([*own, *given]))[:_MOST_SUMS]
-    facts = _Facts(book)
+    facts = Facts(book, with_signs=with_signs)
     for total in totals:
         yield from facts.describe(total)
     for one, other in permutations(totals, 2):
         if one.op is other.op and (one in own or other in own or not own):
             yield from facts.relate(one, other, widely=widely)
     for total in own:
-        if widely:
-            yield from facts.ask_sympy(total)
         yield from facts.single_out(total)
+    pieces = {body_at(piece, book.index) for piece in book.pieces if piece.op is Op.SUM}
+    alike = [part for part in others if part.op is Op.SUM and body_at(part, book.index) in pieces]
+    for total in alike[:_MOST_SUMS] if own else ():
+        yield from facts.describe(total)
 
 
-class _Facts:
-    def __init__(self, book: Notebook) -> None:
-        self._book, self._k = book, book.index
+def add_rare_closed_forms(book: Notebook) -> Work[None]:
+    """The last resort, since SymPy is slow to load."""
+    for part in opaque_parts(book.task.claim):
+        yield from Facts(book).ask_sympy(part)
 
-    def _inside(self, total: Term) -> Scope:
+
+class Facts:
+    """Writes what is known of sums and products into a notebook."""
+
+    def __init__(self, book: Notebook, *, with_signs: bool = True) -> None:
+        self._book, self._k, self._with_signs = book, book.index, with_signs
+
+    def inside(self, total: Term) -> Scope:
         return self._book.scope.assume(in_range(self._k, *total.args[1:3]))
 
-    def _like(self, total: Term, body: Term) -> Term:
+    def like(self, total: Term, body: Term) -> Term:
         """Over the same range, in the one spelling that all sums here share."""
         ends = (end if end is INFINITY else tidy(end, self._book.scope) for end in total.args[1:3])
         return make(total.op, self._k, *ends, body)
@@ -97,7 +127,7 @@ class _Facts:
 
     def describe(self, total: Term, *, piece: bool = False) -> Work[None]:
         book, (_, first, last, _) = self._book, total.args
-        if not book.is_new("describe", total):
+        if not book.is_new("describe", total, self._with_signs):
             return
         book.pieces.update([total] * piece)
         gap = self._gap(last, first)
@@ -110,9 +140,17 @@ class _Facts:
         elif total.op is Op.PRODUCT:
             yield from self._product(total)
         elif not (yield from self._closed_form(total)):
-            yield from self._linearity(total)
-            if not (yield from self._at_most(_MINUS_ONE, total)):
-                yield from self._at_most(ONE, total)
+            is_respelt = yield from self._linearity(total)
+            if self._with_signs and not is_respelt:
+                yield from self._sign(total)
+
+    def _sign(self, total: Term) -> Work[None]:
+        book, k, (_, first, last, _) = self._book, self._k, total.args
+        is_positive = last is not INFINITY and self.inside(total).evident(body_at(total, k) > 0)
+        if is_positive and book.scope.evident(first <= last):
+            yield from book.try_rule("sums_below", k, ZERO, _MINUS_ONE, total)
+        elif not (yield from self._at_most(_MINUS_ONE, total)):
+            yield from self._at_most(ONE, total)
 
     def _at_most(self, *pairs: Term, tail: Term = ZERO, scale: Term = ZERO) -> Work[bool]:
         if pairs[1].args[2] is INFINITY:
@@ -120,14 +158,13 @@ class _Facts:
         return (yield from self._book.try_rule("sums_at_most", self._k, ZERO, *pairs))
 
     def ask_sympy(self, total: Term) -> Work[None]:
-        """The last resort for a closed form, since SymPy is slow to load."""
         if total.op is Op.SUM and self._book.is_new("closed form", total):
             yield from self._closed_form(total, guessed_by_sympy)
 
     def _closed_form(
         self, total: Term, guess: Callable[[Term, Term, Scope], Iterator[Term]] = antidifferences
     ) -> Work[bool]:
-        k, scope, term = self._k, self._inside(total), body_at(total, self._k)
+        k, scope, term = self._k, self.inside(total), body_at(total, self._k)
         for potential in guess(term, k, scope):
             self._book.is_new("closed form", total)
             yield from self._sign_divisors(potential)
@@ -163,34 +200,37 @@ class _Facts:
             size = make(Op.ABS, substitute(tail, at_first))
             yield from (size, 10 * (size + make(Op.ABS, substitute(term_of(ratio), at_first))))
 
-    def _linearity(self, total: Term) -> Work[None]:
+    def _linearity(self, total: Term) -> Work[bool]:
+        """Split it into pieces. True if it is only another spelling of one."""
         k = self._k
-        weights = by_varying_part(self._inside(total).normal(body_at(total, k)), k)
+        weights = by_varying_part(self.inside(total).normal(body_at(total, k)), k)
         if total.args[2] is INFINITY or len(weights) > _MOST_PIECES:
-            return
+            return False
         constant = term_of(weights.pop(ONE, NOTHING))
-        pieces = {self._like(total, part): term_of(-weight) for part, weight in weights.items()}
+        pieces = {self.like(total, part): term_of(-weight) for part, weight in weights.items()}
         if total not in pieces:
             potential = ZERO if constant is ZERO else constant * k
             pairs = [each for piece, weight in pieces.items() for each in (weight, piece)]
             if (yield from self._book.try_rule("sums_equal", k, potential, ONE, total, *pairs)):
                 for piece in pieces:
                     yield from self.describe(piece, piece=True)
+                return constant is ZERO and [*weights.values()] == [lift(1)]
+        return False
 
     def _product(self, total: Term) -> Work[None]:
-        book, k, scope = self._book, self._k, self._inside(total)
+        book, k, scope = self._book, self._k, self.inside(total)
         factor = body_at(total, k)
-        standard = self._like(total, factor)
+        standard = self.like(total, factor)
         if standard is not total:
             yield from book.try_rule("products_equal", k, total, standard)
         for potential in self._product_potentials(total, factor, scope):
             if (yield from book.try_rule("product_telescopes", k, potential, total)):
                 return
         if (yield from book.try_rule("product_as_sum", k, total)):
-            for part in opaque_parts(book.lemmas[-1].claim.args[1]):
+            for part in opaque_parts(RULES["product_as_sum"](k, total).conclusion.args[1]):
                 yield from self.describe(part, piece=True)
         elif (yield from book.try_rule("products_at_most", k, total, total)):
-            ones = self._like(total, ONE)
+            ones = self.like(total, ONE)
             if (yield from book.try_rule("products_at_most", k, total, ones)):
                 yield from book.try_rule("product_telescopes", k, ONE, ones)
 
@@ -224,7 +264,8 @@ class _Facts:
                 yield from book.try_rule("products_at_most", k, one, other)
             elif widely or last is INFINITY:
                 yield from self._compare(one, other)
-            if widely and last is not INFINITY and not same_terms:
+            counts_down = not last.free or not last.free.isdisjoint(one.args[3].free)
+            if widely and last is not INFINITY and not same_terms and counts_down:
                 yield from self._reindexed("reverse_index", one, k)
         elif same_terms and same_first and end is not INFINITY:
             if last is INFINITY or not scope.evident(last <= end):
@@ -237,19 +278,22 @@ class _Facts:
             yield from self._reindexed("shift_index", one, k, tidy(start - first, scope))
 
     def _compare(self, one: Term, other: Term) -> Work[None]:
-        scope, k = self._inside(one), self._k
+        scope, k = self.inside(one), self._k
         ratio = scope.divide(scope.normal(body_at(one, k)), scope.normal(body_at(other, k)))
         weight = ONE if k in ratio.free else term_of(ratio)
         yield from self._at_most(ONE, one, -weight, other)
 
     def _reindexed(self, rule: str, total: Term, *args: Term) -> Work[None]:
         if (yield from self._book.try_rule(rule, total, *args)):
-            yield from self.describe(self._book.lemmas[-1].claim.args[1], piece=True)
+            yield from self.describe(RULES[rule](total, *args).conclusion.args[1], piece=True)
 
     def single_out(self, total: Term) -> Work[None]:
         """Take out a term that the claim also mentions on its own."""
         book = self._book
-        seeds = [part for part in opaque_parts(book.task.claim) if part.op is Op.APPLY]
+        parts = opaque_parts(book.task.claim)
+        if any(part.op is Op.SUP and part in book.context.spent for part in parts):
+            parts += book.parts(widely=True)  # among them the term that attains it
+        seeds = [part for part in parts if part.op is Op.APPLY]
         for place in matches(total, seeds, book.scope)[:2]:
             if place.sort is Sort.INT:
                 yield from self._split(total, place)

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from boundcheck.kernel.proofs import Have, Proof
-from boundcheck.logic.binders import OUTCOME, new_index, opaque_parts
+from boundcheck.logic.binders import OUTCOME, is_scalar, new_index, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.polynomials import Poly, power_product
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import INFINITY, ZERO, Op, Sort, Term, make, subterms
+from boundcheck.logic.terms import INFINITY, QUANTIFIERS, ZERO, Op, Sort, Term, make, subterms
 from boundcheck.search.matching import replaced
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure.notebook import (
     INDUCTION,
+    SUMS_IN_FACTS,
     Plans,
     in_numbers,
     termwise_context,
@@ -46,7 +47,13 @@ def _linear_in(poly: Poly, parts: Sequence[Term]) -> _Linear:
     return _Linear(weights, bound)
 
 
-def _family(part: Term, scope: Scope) -> object:
+def is_linear(task: Task, parts: Sequence[Term]) -> bool:
+    linear = _linear_in(task.poly, parts)
+    coefficients = map(term_of, (linear.bound, *linear.weights.values()))
+    return set(parts).isdisjoint(opaque_parts(*coefficients))
+
+
+def family(part: Term, scope: Scope) -> object:
     """The same for parts whose terms can be compared."""
     if part.op is Op.SUM:
         return tuple(end if end is INFINITY else scope.normal(end) for end in part.args[1:3])
@@ -58,18 +65,85 @@ def plans(task: Task) -> Plans:
     if not (task.is_inequality or claim.op is Op.EQ) or claim in context.spent:
         return
     yield from _in_logarithms(task)
+    yield from _by_signs(task)
     families: dict[object, list[Term]] = {}
     for part in opaque_parts(claim):
         if part.op in (Op.SUM, Op.EXPECT, Op.SUP):
-            families.setdefault(_family(part, context.scope), []).append(part)
+            families.setdefault(family(part, context.scope), []).append(part)
     for parts in families.values():
         linear = _linear_in(task.poly, parts)
+        yield from _without_weight(task, linear)
         for name, args in _rules(task, linear) if linear.weights else ():
             lemma = termwise_context(context).rule(name, *args)
             rest = context.assume(lemma.claim, spent=[claim, INDUCTION]).task(claim)
             yield Have(claim, (lemma,), rest)
+        if parts[0].op is Op.SUM and linear.weights and task.is_inequality:
+            yield from _against_known_sums(task, linear)
     if claim.op is Op.EQ and any(_needs_two_sides(parts[0]) for parts in families.values()):
         yield context.rule("antisymmetry", *claim.args)
+
+
+def _without_weight(task: Task, linear: _Linear) -> Iterator[Proof]:
+    """Cancel a factor that grows with the range, which would spoil an induction."""
+    claim, context, scope = task.claim, task.context, task.context.scope
+    if len(linear.weights) != 1 or claim.op not in (Op.LE, Op.GE):
+        return
+    ((part, weight),) = linear.weights.items()
+    if part.op is Op.SUM and not weight.free.isdisjoint(part.args[2].free):
+        bound = scope.divide(linear.bound, weight) if scope.range(weight).positive else None
+        if bound is not None and is_scalar(term_of(weight)):
+            lemma = context.task(part <= term_of(bound))
+            yield Have(claim, (lemma,), in_numbers(context.assume(lemma.claim), claim))
+
+
+def for_a_probability(task: Task) -> Iterator[Proof]:
+    """A claim that holds because one probability lies between 0 and 1."""
+    claim, context, parts = task.claim, task.context, opaque_parts(task.claim)
+    if not task.is_inequality or len(parts) != 1 or OUTCOME in claim.free or claim in context.spent:
+        return
+    if parts[0].op is Op.EXPECT and (body := parts[0].args[2]).op is Op.IF:
+        values = [value for value in body.args[1:] if value.op is Op.NUMBER]
+        at_both = [context.scope.evident(replaced(claim, {parts[0]: value})) for value in values]
+        linear = _linear_in(task.poly, parts)
+        if at_both == [True, True] and linear.weights:
+            lemma = context.rule("means_at_most", OUTCOME, term_of(linear.bound), *linear.pairs)
+            yield Have(claim, (lemma,), context.assume(lemma.claim, spent=[claim]).task(claim))
+
+
+def _against_known_sums(task: Task, linear: _Linear) -> Iterator[Proof]:
+    """Share out the bound in proportion to the terms of a sum whose value is given, as weights."""
+    claim, context, scope = task.claim, task.context, task.context.scope
+    own = next(iter(linear.weights))
+    if not linear.bound or own.args[2] is INFINITY or SUMS_IN_FACTS in context.spent:
+        return
+    for fact in scope.facts:
+        for known, value in (fact.args, fact.args[::-1]) if fact.op in (Op.EQ, Op.LE) else ():
+            is_alike = known.op is Op.SUM and family(known, scope) == family(own, scope)
+            if is_alike and known not in linear.weights and _is_nonzero_number(value, scope):
+                share = term_of(scope.divide(-linear.bound, scope.normal(value)))
+                args = new_index(claim, *scope.variables), ZERO, *linear.pairs, share, known
+                lemma = termwise_context(context).rule("sums_at_most", *args)
+                yield Have(claim, (lemma,), in_numbers(context.assume(lemma.claim), claim))
+
+
+def _is_nonzero_number(value: Term, scope: Scope) -> bool:
+    return is_scalar(value) and 0 not in scope.signs_of(value)
+
+
+def _by_signs(task: Task) -> Iterator[Proof]:
+    """A claim with |S| or max(S, T) is linear in each case."""
+    for base in task.poly.atoms:
+        if base.op in (Op.ABS, Op.MAX, Op.MIN):
+            sides = [*map(term_of, base.args), ZERO][:2]
+            condition, parts = sides[0] >= sides[1], opaque_parts(*sides)
+            is_open = task.context.scope.truth(condition) is None
+            if is_open and any(map(_is_compared_termwise, parts)):
+                yield task.cases(task.context.rule("either", condition), spent=[INDUCTION])
+                return
+
+
+def _is_compared_termwise(part: Term) -> bool:
+    return part.op is Op.SUM or (part.op is Op.EXPECT and _has_random_variable(part))
 
 
 def _in_logarithms(task: Task) -> Plans:
@@ -117,7 +191,11 @@ def _rules(task: Task, linear: _Linear) -> Iterator[tuple[str, Sequence[Term]]]:
 
 
 def _has_random_variable(mean: Term) -> bool:
-    return any(t.op is Op.APPLY and t.sort is not Sort.BOOL for t in subterms(mean))
+    """Whether it has more in it than the Venn diagram of its events would show."""
+    return any(
+        (part.op is Op.APPLY and part.sort is not Sort.BOOL) or part.op in (Op.SUM, *QUANTIFIERS)
+        for part in subterms(mean)
+    )
 
 
 def _tails(index: Term, first: Term, linear: _Linear, scope: Scope) -> Iterator[Term]:
