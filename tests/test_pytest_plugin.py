@@ -53,6 +53,21 @@ def test_selection_and_unknown(run_pytest, write):
     assert "line 4 is unknown" in done.stdout
 
 
+def test_a_file_that_many_import_is_parsed_once(run_pytest, write):
+    write("const c = 2", "common.bound")
+    for name in "abd":
+        write(f'import "common.bound"\nlemma {name}\n show c > 1', f"{name}.bound")
+    conftest = """
+        from boundcheck.language import files
+        read = files.read_tokens
+        files.read_tokens = lambda source: print(source.name, "is parsed") or read(source)
+    """
+    write(conftest, "conftest.py")
+    listing = run_pytest("--collect-only", "-s").stdout
+    assert "3 tests collected" in listing
+    assert listing.count("common.bound is parsed") == 1
+
+
 def test_other_projects_load_nothing_heavy(run_pytest, write):
     test = """
         import sys

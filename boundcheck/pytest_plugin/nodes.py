@@ -6,6 +6,7 @@ from typing import Any, Final
 
 import pytest
 
+from boundcheck.language import Shelf
 from boundcheck.language.diagnostics import Diagnostic, printable
 from boundcheck.language.document import Document, Lemma
 from boundcheck.run.cache import SessionCache
@@ -13,16 +14,18 @@ from boundcheck.run.explain import explain, outcome
 from boundcheck.run.results import LemmaResult
 from boundcheck.run.schedule import check_documents
 from boundcheck.run.settings import DEFAULT_TIMEOUT, Settings
-from boundcheck.run.sources import read_documents
+from boundcheck.run.sources import Sources
 
-# One for the session, so that a lemma which many others use is checked once.
+# One of each for the session, so that what many files import is read and checked once.
+_SHELF: Final = pytest.StashKey[Shelf]()
 _CACHE: Final = pytest.StashKey[SessionCache]()
 
 
 class BoundFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         settings = _settings(self.config)
-        (document,) = read_documents([self.path], {})
+        shelf = self.config.stash.setdefault(_SHELF, {})
+        (document,) = Sources([self.path], shelf).documents({})
         # As a failing test, an input error leaves the other tests to run.
         in_lemmas = {each for lemma in document.lemmas for each in lemma.diagnostics}
         if errors := [each for each in document.diagnostics if each not in in_lemmas]:

@@ -44,12 +44,13 @@ def locate(path: str | os.PathLike[str]) -> Path:
 class Sources:
     """Some files, each parsed once, whose documents can be had under any overrides.
 
-    A file that cannot be read gives a document with only its diagnostics.
+    A file that cannot be read gives a document with only its diagnostics. With one `shelf`,
+    several of these share the parsing of their imports.
     """
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]]) -> None:
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], shelf: Shelf | None = None) -> None:
         self._files: dict[str, tuple[Parsed, Document]] = {}
-        shelf: Shelf = {}
+        shelf = {} if shelf is None else shelf
         for given in paths:
             if given == "":  # it would mean the current folder, but is likelier an unset variable
                 self._refuse('""', "the path is empty")
