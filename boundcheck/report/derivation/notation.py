@@ -29,6 +29,7 @@ from boundcheck.run.digests import digest
 _LEAST_SAVING: Final = 2  # symbols, without which a name is no help
 _EXTREMES: Final = (Op.MAX, Op.MIN, Op.ABS)  # whose arguments the prover reorders
 _WORTH_FACTORING: Final = 25
+_MOST_CANDIDATES: Final = 50  # for a multiple, or a long lemma would take quadratic time
 
 
 class Notation:
@@ -125,7 +126,7 @@ class Notation:
 
     def _named_multiple(self, term: Term, scope: Scope) -> Term | None:
         """A shorter way to write it, as a rational multiple of something that the author wrote."""
-        for meaning in self._by_variables.get(term.free, ()):
+        for meaning in self._by_variables.get(term.free, [])[:_MOST_CANDIDATES]:
             written = self._names[meaning]
             if written.size < term.size + (term.op in _EXTREMES):
                 own, other = scope.normal(term), scope.normal(meaning)
