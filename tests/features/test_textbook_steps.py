@@ -53,6 +53,11 @@ STEPS = {
         "sum(k from 1 to n: a_k) <= b_1",
         "sum(k from 1 to n: a_k) <= b_n",
     ),
+    "telescoping with a constant": (
+        SEQUENCES,
+        "sum(k from 1 to n: s*(a_k - a_{k+1}) + M) = s*(a_1 - a_{n+1}) + n*M",
+        "sum(k from 1 to n: s*(a_k - a_{k+1}) + M) = s*(a_1 - a_n) + n*M",
+    ),
     "positive divisor": (
         SEQUENCES,
         "sum(i from 1 to n: exp(a_i)/sum(k from 1 to n: exp(a_k))) = 1",
@@ -78,6 +83,31 @@ STEPS = {
         "Pr(forall k from 1 to n: A_k) >= 1 - n*p",
         "Pr(forall k from 1 to n: A_k) >= 1 - p",
     ),
+    "count of bad events": (
+        FAMILY + "assume forall k from 1 to n: Pr(A_k) <= 1/k^2\n",
+        "E[sum(k from 1 to n: I(A_k))] <= sum(k from 1 to n: 1/k^2)",
+        "E[sum(k from 1 to n: I(A_k))] <= 1",
+    ),
+    "union within a family": (
+        FAMILY + "event B(int k)\nassume forall k from 1 to n: Pr(A_k) <= p and Pr(B_k) <= p\n",
+        "Pr(A_1 or B_1) <= 2p",
+        "Pr(A_1 or B_1) <= p",
+    ),
+    "Markov for a known moment": (
+        RANDOM + "real t, M\nassume M > 0, E[exp(X)] <= M\n",
+        "Pr(X >= t) <= M*exp(-t)",
+        "Pr(X >= t) <= M*exp(-2t)",
+    ),
+    "large first term": (
+        SEQUENCES,
+        "sum(k from 1 to n: 2/k^3) <= 3",
+        "sum(k from 1 to n: 2/k^3) <= 2.2",
+    ),
+    "inner range that may be empty": (
+        SEQUENCES + "assume n >= 2\n",
+        "max(i from 1 to n, j from i + 1 to n: a_j - a_i) >= a_n - a_1",
+        "max(i from 1 to n, j from i + 1 to n: a_j - a_i) <= a_n - a_1",
+    ),
     "range of a probability": (FAMILY, "forall int k: Pr(A_k) <= 1", "forall int k: Pr(A_k) < 1"),
     "cases of a predicate": (
         "predicate V(h)\nreal f(h), x\n"
@@ -93,3 +123,16 @@ def test_the_step_is_proved_and_its_neighbour_refuted(check_text, given, true, f
     results = check_text(f"lemma holds\n{given}show {true}\nlemma fails\n{given}show {false}\n")
     assert not results.diagnostics
     assert [str(step.verdict) for step in results.steps] == ["proved", "refuted"]
+
+
+def test_a_rate_is_not_lost_among_instances_of_its_recurrence(check_text):
+    results = check_text("""
+        lemma descent
+          real f(int k), g(int k), mu, L
+          int n
+          assume 0 < mu <= L, n >= 0, f_0 > 0
+          assume forall k from 0 to infinity: f_{k+1} <= f_k - g_k^2/(2L) and g_k^2 >= 2mu*f_k
+          have forall k from 0 to infinity: f_k <= (1 - mu/L)^k*f_0 by induction on k
+          show f_n <= exp(-n*mu/L)*f_0
+    """)
+    assert [str(step.verdict) for step in results.steps] == ["proved", "proved"]

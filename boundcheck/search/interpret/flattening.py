@@ -56,6 +56,7 @@ class Flattening:
         self._scope = Scope()
         self._done: dict[tuple[Term, bool], Term] = {}
         self._work = 0
+        self._depth = 0  # of suprema round the term in hand
 
     def flat(self, term: Term, *, holds: bool = True) -> Term:
         """A formula, which is meant to hold or else to fail, or a term."""
@@ -78,8 +79,14 @@ class Flattening:
             at_best = {bound: self._new(bound.sort)}
             best = substitute(body, at_best)
             optimal = make(Op.AND, substitute(guard, at_best), for_all(bound, guard, body <= best))
+            if self._depth and (ends := finite_range(term)) is not None:
+                # An inner range may be empty at an index that the outer guard leaves out.
+                optimal = make(Op.IMPLIES, ends[0] <= ends[1], optimal)
+            self._depth += 1
             self.conditions.append(self.flat(optimal))
-            return self.flat(best)
+            value = self.flat(best)
+            self._depth -= 1
+            return value
         if op in (Op.SUM, Op.PRODUCT):
             return self._written_out(term)
         flipped = 1 if op in (Op.NOT, Op.IMPLIES) else 0

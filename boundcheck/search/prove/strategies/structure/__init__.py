@@ -98,10 +98,15 @@ def _plans(task: Task) -> Plans:
     yield from termwise.for_a_probability(task)
     yield from instances.add_round(book, widely=is_scalar(task.claim))
     yield book.in_numbers()
+    yield book.narrowly()
+    yield from instances.add_inner_suprema(book)
+    yield book.in_numbers()
     if sum_facts.have_closed_forms(book):
         yield from sum_facts.add_facts(book, widely=False)
         yield book.in_numbers()
-    elif INDUCTION in task.context.spent and sum_facts.continue_known_sums(book):
+    elif sum_facts.may_use_known_sums(book) or (
+        INDUCTION in task.context.spent and sum_facts.continue_known_sums(book)
+    ):
         yield from sum_facts.add_facts(book, widely=False, with_signs=False)
         yield from instances.add_round(book, widely=False)
         yield book.in_numbers()

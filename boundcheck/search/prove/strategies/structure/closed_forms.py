@@ -32,6 +32,18 @@ def by_varying_part(poly: Poly, index: Term) -> dict[Term, Poly]:
     return weights
 
 
+def telescoped(poly: Poly, index: Term, scope: Scope) -> tuple[Poly, dict[Term, Poly]]:
+    """G, and the weighted parts that are left when G(k + 1) - G(k) is taken from the polynomial."""
+    weights = by_varying_part(poly, index)
+    potential = weights.pop(number(1), ZERO) * scope.normal(index)
+    for part in list(weights):
+        following = term_of(scope.normal(substitute(part, {index: index + 1})))
+        if part in weights and following in weights and weights[following] == -weights[part]:
+            potential -= weights.pop(part) * scope.normal(part)
+            del weights[following]
+    return potential, weights
+
+
 def antidifferences(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
     """For a term that telescopes, or is a polynomial times a geometric one."""
 
@@ -48,6 +60,9 @@ def antidifferences(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
             yield term_of(half)
             return
     if not is_scalar(term):
+        potential, left = telescoped(poly, index, scope)
+        if not left:
+            yield term_of(potential)
         return
     # The term itself if it is geometric, and for 1/(k(k + 1)), the term times k + 1.
     divisors = [b.poly for b, power in factor(poly).powers.items() if power < 0 and index in b.free]

@@ -5,7 +5,14 @@ from itertools import combinations, product
 from typing import Final
 
 from boundcheck.kernel.proofs import Absurd, Cases, Evident, Have, Proof, Suppose
-from boundcheck.logic.binders import is_scalar, opaque_parts
+from boundcheck.logic.binders import (
+    OUTCOME,
+    body_at,
+    finite_range,
+    is_outcome,
+    is_scalar,
+    opaque_parts,
+)
 from boundcheck.logic.domains import is_integer
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.terms import (
@@ -17,6 +24,7 @@ from boundcheck.logic.terms import (
     function_of,
     join,
     make,
+    subterms,
     variables_of,
 )
 from boundcheck.search.matching import fits, landmarks, matches, triggers
@@ -46,6 +54,13 @@ def add_round(book: Notebook, *, widely: bool, guessing: bool = False) -> Work[N
     _identify(book)
 
 
+def add_inner_suprema(book: Notebook) -> Work[None]:
+    """A round for the suprema that the last one found inside the claim's."""
+    own = [part for part in opaque_parts(book.task.claim) if part.op is Op.SUP]
+    if any(part.op is Op.SUP for sup in own for part in subterms(sup.args[1])):
+        yield from add_round(book, widely=False)
+
+
 def add_last_resorts(book: Notebook) -> Work[None]:
     """Instances at the ends of ranges, and that arguments which may be equal give equal values."""
     yield from add_round(book, widely=True, guessing=True)
@@ -55,6 +70,26 @@ def add_last_resorts(book: Notebook) -> Work[None]:
     for one, other in open_pairs[:_MOST_PAIRS]:
         rule = _equal_values(one, other)
         book.add(Suppose(make(Op.IMPLIES, _same_arguments(one, other), rule.claim), rule))
+
+
+def _inside_means(claim: Term) -> list[Term]:
+    """The events and random variables that the claim's means are made of."""
+    return [
+        part
+        for mean in opaque_parts(claim)
+        if mean.op is Op.EXPECT
+        for part in subterms(mean)
+        if part.op is Op.APPLY and part.free <= mean.free | {OUTCOME}
+    ]
+
+
+def _at_least_value(book: Notebook, claim: Term) -> Proof | None:
+    """A proof that a range is not empty, if it evidently contains its first index."""
+    if claim.op is Op.EXISTS and (ends := finite_range(claim)) is not None:
+        instance = body_at(claim, ends[0])
+        if book.scope.evident(instance):
+            return by_rule("example", claim, ends[0], given=(Evident(instance),))
+    return None
 
 
 def _same_function(one: Term, other: Term) -> bool:
@@ -115,6 +150,9 @@ class _Round:
     def _values(self, universal: Term) -> list[Term]:
         book, bound = self._book, universal.args[0]
         values = matches(universal, self._seeds, book.scope, loosely=self._guessing)
+        if not values and not is_outcome(bound):
+            found = matches(universal, _inside_means(book.task.claim), book.scope)
+            values = [value for value in found if OUTCOME not in value.free]
         if not triggers(universal) or (self._guessing and not values):
             names = variables_of(book.task.claim)
             plain = [
@@ -137,6 +175,9 @@ class _Round:
             for option in options
             if book.scope.evident(negate(option))
         }
+        for option in options[:-1]:
+            if option not in refuted and (found := _at_least_value(book, negate(option))):
+                refuted[option] = found
         if any(part.op in QUANTIFIERS for part in opaque_parts(last)):
             for option in options[:-1]:
                 if option not in refuted and book.is_new("guard", option, len(self._seeds)):

@@ -1,6 +1,6 @@
 """Lemmas gathered for one task, short searches for them, and the step down to plain numbers."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from boundcheck.kernel.proofs import Absurd, Arbitrary, Evident, Have, Proof, Rule
@@ -26,6 +26,7 @@ SUMS_IN_FACTS: Final = variable("<sums in facts>")
 _STEPS_A_PAUSE: Final = 4
 _STEPS_FOR_A_LEMMA: Final = 60
 _MOST_PREDICATES: Final = 4
+_MANY_FACTS: Final = 4
 _LONGEST_NAME: Final = 40  # symbols of a term that its variable is named after
 
 
@@ -73,12 +74,12 @@ def termwise_context(context: Context) -> Context:
     return context.assume(spent=[INDUCTION, SUMS_IN_FACTS])
 
 
-def in_numbers(context: Context, claim: Term) -> Proof:
+def in_numbers(context: Context, claim: Term, leaving_out: Collection[Term] = ()) -> Proof:
     """Prove the claim for any values of its opaque parts that the facts allow."""
     scope = context.scope
     if clash := [fact for fact in scope.facts if negate(fact) in scope.facts]:
         return Absurd(claim, Evident(clash[0]))
-    facts = [fact for fact in scope.facts if not _has_quantifier(fact)]
+    facts = [fact for fact in scope.facts if not _has_quantifier(fact) and fact not in leaving_out]
     facts = _without_idle_means(facts, claim)
     taken = set(scope.variables | claim.free)
     stand_ins = {}
@@ -193,6 +194,16 @@ class Notebook:
 
     def then(self, proof: Proof) -> Proof:
         return Have(proof.claim, tuple(self.lemmas), proof) if self.lemmas else proof
+
+    def narrowly(self) -> Proof | None:
+        """A plan without the facts that bring in further parts, if those are many."""
+        own = set(opaque_parts(self.task.claim))
+        parts = {fact: opaque_parts(fact) for fact in self.scope.facts if not _has_quantifier(fact)}
+        others = {fact for fact in parts if not own.issuperset(parts[fact])}
+        links_all = any(own == set(found) for found in parts.values())
+        if not own or not links_all or len(others) < _MANY_FACTS:
+            return None
+        return self.then(in_numbers(self.context, self.task.claim, others))
 
     def by_predicates(self) -> Proof | None:
         if contested_predicate(self.scope, self.task.claim) is None:

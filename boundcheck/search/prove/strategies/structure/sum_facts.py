@@ -1,6 +1,6 @@
 """Facts about sums and products: standard forms, closed forms, signs, and related ranges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import permutations
 from typing import Final
 
@@ -52,6 +52,13 @@ def have_closed_forms(book: Notebook) -> bool:
     return bool(sums) and all(next(guess, None) is not None for guess in guesses)
 
 
+def may_use_known_sums(book: Notebook) -> bool:
+    """Whether the claim and the facts both have sums."""
+    groups = (opaque_parts(book.task.claim), opaque_parts(*book.task.context.scope.facts))
+    have_sums = all(any(part.op is Op.SUM for part in group) for group in groups)
+    return have_sums and SUMS_IN_FACTS not in book.context.spent
+
+
 def continue_known_sums(book: Notebook) -> bool:
     """Whether the claim has a sum that a fact has with one term fewer, as in an induction."""
     normal, k = book.scope.normal, book.index
@@ -93,9 +100,16 @@ def add_facts(book: Notebook, *, widely: bool, with_signs: bool = True) -> Work[
     for total in own:
         yield from facts.single_out(total)
     pieces = {body_at(piece, book.index) for piece in book.pieces if piece.op is Op.SUM}
-    alike = [part for part in others if part.op is Op.SUM and body_at(part, book.index) in pieces]
+    alike = [part for part in others if pieces and not pieces.isdisjoint(_pieces_of(part, book))]
     for total in alike[:_MOST_SUMS] if own else ():
         yield from facts.describe(total)
+
+
+def _pieces_of(total: Term, book: Notebook) -> Iterable[Term]:
+    """The terms of the sums that linearity would split this one into."""
+    if total.op is not Op.SUM:
+        return ()
+    return by_varying_part(book.scope.normal(body_at(total, book.index)), book.index)
 
 
 def add_rare_closed_forms(book: Notebook) -> Work[None]:
@@ -246,6 +260,8 @@ class Facts:
                 yield from (bottom, 1 / top, 1 / (bottom - 1))[: 3 if is_scalar(factor) else 2]
 
     def _split(self, total: Term, middle: Term) -> Work[None]:
+        if total.args[2] is not INFINITY and self._book.scope.evident(middle > total.args[2]):
+            return
         if middle.sort is Sort.INT and (
             yield from self._book.try_rule("split_range", total, middle)
         ):

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from typing import Final
 
 from boundcheck.logic.binders import body_at, opaque_parts
-from boundcheck.logic.formulas import conjuncts, disjuncts
-from boundcheck.logic.polynomials import ZERO as NOTHING
-from boundcheck.logic.polynomials import Poly
+from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import INFINITY, ONE, Op, Sort, Term, substitute
+from boundcheck.logic.terms import FALSE, INFINITY, ONE, Op, Sort, Term
 from boundcheck.search.matching import matches
 from boundcheck.search.prove.strategies.structure import instances
-from boundcheck.search.prove.strategies.structure.closed_forms import by_varying_part
+from boundcheck.search.prove.strategies.structure.closed_forms import by_varying_part, telescoped
 from boundcheck.search.prove.strategies.structure.notebook import SUMS_IN_FACTS, Notebook, Work
 from boundcheck.search.prove.strategies.structure.sum_facts import Facts
 from boundcheck.search.prove.writing import term_of
@@ -31,15 +29,16 @@ def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
     for total in [each for each in sums if each not in book.pieces][:_MOST_SUMS]:
         scope = facts.inside(total)
         for comparison in list(_about_terms(total, k, scope))[:_MOST_FACTS]:
-            potential, weights = _telescoped(-scope.difference(comparison), k, scope)
+            potential, weights = telescoped(-scope.difference(comparison), k, scope)
             pieces = {facts.like(total, part): term_of(weight) for part, weight in weights.items()}
             pairs = [each for piece, weight in pieces.items() for each in (weight, piece)]
             rule = "sums_equal" if comparison.op is Op.EQ else "sums_at_most"
-            if pairs and (yield from book.try_rule(rule, k, term_of(potential), *pairs)):
-                yield from facts.describe(total)
+            if pairs and (yield from book.try_rule(rule, k, term_of(-potential), *pairs)):
                 for piece in pieces:
                     yield from facts.describe(piece, piece=True)
     if len(book.lemmas) > before:
+        for total in (each for each in sums if each not in book.pieces):
+            yield from facts.describe(total)
         yield from instances.add_round(book, widely=False)
 
 
@@ -48,24 +47,16 @@ def _about_terms(total: Term, k: Term, scope: Scope) -> Iterator[Term]:
     term = body_at(total, k)
     seeds = [part for part in opaque_parts(term) if k in part.free]
     own = by_varying_part(scope.normal(term), k).keys() - {ONE}
-    for fact in reversed(scope.facts):
-        if fact.op is Op.FORALL and fact.args[0].sort is Sort.INT:
-            for value in matches(fact, seeds, scope):
-                said = conjuncts(disjuncts(body_at(fact, value))[-1])
-                for part in (disjuncts(each)[-1] for each in said if value.sort is Sort.INT):
-                    if part.op in _RELATIONS and own & set(
-                        by_varying_part(scope.difference(part), k)
-                    ):
+    universals = (fact for fact in reversed(scope.facts) if fact.op is Op.FORALL)
+    for fact in (each for each in universals if each.args[0].sort is Sort.INT):
+        for value in (each for each in matches(fact, seeds, scope) if each.sort is Sort.INT):
+            *guards, said = disjuncts(body_at(fact, value)) or [FALSE]
+            # At a shifted index, the fact may not reach one end of the range.
+            if value is k or all(scope.evident(negate(guard)) for guard in guards):
+                for part in (option for each in conjuncts(said) for option in disjuncts(each)[-1:]):
+                    if part.op in _RELATIONS and own & _varying(part, k, scope):
                         yield part
 
 
-def _telescoped(poly: Poly, k: Term, scope: Scope) -> tuple[Poly, dict[Term, Poly]]:
-    """G and the weighted parts with poly = parts - (G(k + 1) - G(k))."""
-    weights = by_varying_part(poly, k)
-    potential = -weights.pop(ONE, NOTHING) * scope.normal(k)
-    for part in list(weights):
-        following = term_of(scope.normal(substitute(part, {k: k + 1})))
-        if part in weights and following in weights and weights[following] == -weights[part]:
-            potential += weights.pop(part) * scope.normal(part)
-            del weights[following]
-    return potential, weights
+def _varying(comparison: Term, k: Term, scope: Scope) -> set[Term]:
+    return set(by_varying_part(scope.difference(comparison), k))

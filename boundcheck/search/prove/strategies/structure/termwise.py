@@ -1,10 +1,11 @@
 """Claims that are linear in sums, expectations or suprema, from a claim about each term."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Final, NamedTuple
 
 from boundcheck.kernel.proofs import Have, Proof
-from boundcheck.logic.binders import OUTCOME, is_scalar, new_index, opaque_parts
+from boundcheck.logic.binders import OUTCOME, body_at, is_scalar, new_index, opaque_parts
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.polynomials import Poly, power_product
 from boundcheck.logic.scope import Scope
@@ -20,6 +21,7 @@ from boundcheck.search.prove.strategies.structure.notebook import (
 )
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
+_MOST_KNOWN_TOTALS: Final = 2
 _ENDINGS: Final = {Op.EQ: "equal", Op.LT: "below", Op.GT: "below"}
 
 
@@ -77,8 +79,9 @@ def plans(task: Task) -> Plans:
             lemma = termwise_context(context).rule(name, *args)
             rest = context.assume(lemma.claim, spent=[claim, INDUCTION]).task(claim)
             yield Have(claim, (lemma,), rest)
-        if parts[0].op is Op.SUM and linear.weights and task.is_inequality:
-            yield from _against_known_sums(task, linear)
+        is_shared = linear.weights and linear.bound and task.is_inequality
+        if is_shared and SUMS_IN_FACTS not in context.spent:
+            yield from islice(_against_known_totals(task, linear), _MOST_KNOWN_TOTALS)
     if claim.op is Op.EQ and any(_needs_two_sides(parts[0]) for parts in families.values()):
         yield context.rule("antisymmetry", *claim.args)
 
@@ -110,20 +113,34 @@ def for_a_probability(task: Task) -> Iterator[Proof]:
             yield Have(claim, (lemma,), context.assume(lemma.claim, spent=[claim]).task(claim))
 
 
-def _against_known_sums(task: Task, linear: _Linear) -> Iterator[Proof]:
-    """Share out the bound in proportion to the terms of a sum whose value is given, as weights."""
+def _against_known_totals(task: Task, linear: _Linear) -> Iterator[Proof]:
+    """Share out the bound like the terms of a sum or a mean whose size is given.
+
+    This bounds a weighted average, and gives Markov's inequality for a known moment.
+    """
     claim, context, scope = task.claim, task.context, task.context.scope
     own = next(iter(linear.weights))
-    if not linear.bound or own.args[2] is INFINITY or SUMS_IN_FACTS in context.spent:
+    if own.op is Op.SUM and own.args[2] is not INFINITY:
+        rule, index = "sums_at_most", new_index(claim, *scope.variables)
+    elif own.op is Op.EXPECT and _has_random_variable(own) and OUTCOME not in claim.free:
+        rule, index = "means_at_most", OUTCOME
+    else:
         return
-    for fact in scope.facts:
-        for known, value in (fact.args, fact.args[::-1]) if fact.op in (Op.EQ, Op.LE) else ():
-            is_alike = known.op is Op.SUM and family(known, scope) == family(own, scope)
-            if is_alike and known not in linear.weights and _is_nonzero_number(value, scope):
-                share = term_of(scope.divide(-linear.bound, scope.normal(value)))
-                args = new_index(claim, *scope.variables), ZERO, *linear.pairs, share, known
-                lemma = termwise_context(context).rule("sums_at_most", *args)
-                yield Have(claim, (lemma,), in_numbers(context.assume(lemma.claim), claim))
+    for known, value in _sizes(scope):
+        is_alike = known.op is own.op and family(known, scope) == family(own, scope)
+        if is_alike and known not in linear.weights and _is_nonzero_number(value, scope):
+            share = term_of(scope.divide(-linear.bound, scope.normal(value)))
+            lemma = termwise_context(context).rule(rule, index, ZERO, *linear.pairs, share, known)
+            yield Have(claim, (lemma,), in_numbers(context.assume(lemma.claim), claim))
+
+
+def _sizes(scope: Scope) -> Iterator[tuple[Term, Term]]:
+    """The smaller and the larger side of each fact, the latest first."""
+    for fact in reversed(scope.facts):
+        if fact.op in (Op.LT, Op.LE, Op.EQ):
+            yield fact.args[0], fact.args[1]
+        if fact.op in (Op.GT, Op.GE, Op.EQ):
+            yield fact.args[1], fact.args[0]
 
 
 def _is_nonzero_number(value: Term, scope: Scope) -> bool:
@@ -230,3 +247,7 @@ def _potentials(
         if not last.free.isdisjoint(total.args[3].free):
             yield from (bound / (last - index + 2), bound * 2 ** (index - last - 1))
         yield from (-tail for tail in _tails(index, first, linear, scope) if tail is not ZERO)
+        if is_scalar(total.args[3]) and last.free.isdisjoint(bound.free):
+            # The first term in full, and then weights 1/(i(i + 1)) for what is left.
+            left = bound - term_of(linear.weights[total]) * body_at(total, first)
+            yield make(Op.IF, index <= first, -bound, -left / (index - first))
