@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Final
 
 import numpy as np
@@ -26,7 +26,7 @@ _TURN: Final = 120  # steps in one temper
 _ATTEMPTS: Final = 2  # a second search has other samples, in case rounding misled the first
 _ROOT_SIZE: Final = 10.0
 _HINT_BONUS: Final = 8.0
-# After so many seconds of search, z3 gets the open goal for so many seconds.
+# After so many processor seconds of search, z3 gets the open goal for so many seconds.
 _SOLVER_TURNS: Final = ((0.25, 0.15), (1.2, 0.8), (6.0, 4.0), (30.0, 20.0))
 
 
@@ -40,16 +40,15 @@ class Prover:
 
     def advance(self, seconds: float) -> Proof | None:
         """Search for about this long, and return the proof if one has been found."""
-        started = perf_counter()
+        started, worked = perf_counter(), process_time()
         with np.errstate(all="ignore"):
             while not self.exhausted:
                 if self._root is None or (self._root.proof is None and self._root.priority == inf):
                     self._root = self._start()
-                spent = perf_counter() - started
-                if self._root.proof is not None or spent >= seconds:
+                if self._root.proof is not None or perf_counter() - started >= seconds:
                     break
-                self._step(self._root, self._seconds + spent)
-        self._seconds += perf_counter() - started
+                self._step(self._root, self._seconds + process_time() - worked)
+        self._seconds += process_time() - worked
         return self._root.proof if self._root else None
 
     def _start(self) -> Node:
