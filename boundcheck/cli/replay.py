@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
+from os import cpu_count
 from pathlib import Path
 
 import click
@@ -11,6 +14,7 @@ from boundcheck.cli.summary import badge
 from boundcheck.export import second_opinion
 from boundcheck.export.replay import LemmaId, Replay, ReplayedStep, replay
 from boundcheck.export.smtlib import leaf_queries
+from boundcheck.goals.steps import Step
 from boundcheck.goals.verdicts import Verdict, worst
 from boundcheck.language.document import Kind
 from boundcheck.run.results import (
@@ -19,6 +23,8 @@ from boundcheck.run.results import (
     SOMETHING_WRONG,
     assignments,
 )
+
+Leaf = tuple[Step, Future[str] | None]  # with what cvc5 says of it, if that is installed
 
 
 @click.command("replay")
@@ -29,12 +35,22 @@ def command(context: click.Context, folder: Path) -> None:
 
     The exit status is that of `boundcheck check`, or 1 if any evidence is rejected.
     """
-    found = replay(folder)
+    threads, has_cvc5 = ThreadPoolExecutor(cpu_count()), second_opinion.is_available()
+    context.call_on_close(lambda: threads.shutdown(cancel_futures=True))
+    leaves: list[Leaf] = []
+
+    def note_leaves(result: ReplayedStep) -> None:
+        """cvc5 works on them while the kernel goes on."""
+        for script in chain.from_iterable(map(leaf_queries, result.certificates)):
+            opinion = threads.submit(second_opinion.answer, script) if has_cvc5 else None
+            leaves.append((result.step, opinion))
+
+    found = replay(folder, note_leaves)
     for name, steps in found.lemmas.items():
         _print_lemma(name, steps)
     say()
     _print_totals(found)
-    disputed = _ask_cvc5(found)
+    disputed = _print_opinions(leaves)
     verdict = worst(step.counts_as for step in found.steps)
     if disputed or any(step.fault for step in found.steps):
         context.exit(SOMETHING_WRONG)
@@ -81,25 +97,18 @@ def _print_totals(found: Replay) -> None:
     )
 
 
-def _ask_cvc5(found: Replay) -> bool:
-    """Whether it contradicts z3."""
-    leaves = [
-        (f"{name.name}, line {step.step.span.line}", script)
-        for name, steps in found.lemmas.items()
-        for step in steps
-        for certificate in step.certificates
-        for script in leaf_queries(certificate)
-    ]
+def _print_opinions(leaves: Sequence[Leaf]) -> bool:
+    """Whether cvc5 contradicts z3."""
     rests = f"z3 confirmed {counted(len(leaves), 'polynomial leaf', 'polynomial leaves')}"
+    answers = [opinion.result() for _, opinion in leaves if opinion is not None]
     if not leaves:
         say("no step rests on a solver")
-        return False
-    if not second_opinion.is_available():
+    elif not answers:
         say(f"{rests}; install boundcheck[cvc5] for a second opinion")
-        return False
-    answers = second_opinion.answers(script for _, script in leaves)
-    say(f"{rests}, and cvc5 confirmed {answers.count('unsat'):,} of them")
-    for (place, _), answer in zip(leaves, answers, strict=True):
+    else:
+        say(f"{rests}, and cvc5 confirmed {answers.count('unsat'):,} of them")
+    for (step, _), answer in zip(leaves, answers, strict=False):
         if answer != "unsat":
+            place = f"{step.id.lemma}, line {step.span.line}"
             say(paint(f"cvc5 {'disagrees' if answer == 'sat' else 'gave no answer'} at {place}"))
     return "sat" in answers

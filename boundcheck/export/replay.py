@@ -5,7 +5,7 @@ supply evidence, so whatever they leave out or misquote is rejected.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from graphlib import TopologicalSorter
@@ -80,7 +80,7 @@ class Replay:
         return [step for steps in self.lemmas.values() for step in steps]
 
 
-def replay(folder: Path) -> Replay:
+def replay(folder: Path, on_step: Callable[[ReplayedStep], None] = lambda step: None) -> Replay:
     """Raises `InputError` if the folder holds no export that can be read."""
     path = folder if folder.is_file() else folder / ARCHIVE
     try:
@@ -103,6 +103,8 @@ def replay(folder: Path) -> Replay:
     for name in TopologicalSorter({key: each.uses for key, each in lemmas.items()}).static_order():
         used = {step.step.id: step for other in lemmas[name].uses for step in done[other]}
         done[name] = _LemmaReplay(used).run(lemmas[name].lines, entries.get(name))
+        for step in done[name]:
+            on_step(step)
     return Replay({name: done[name] for name in lemmas}, data["set"], data["only"])
 
 

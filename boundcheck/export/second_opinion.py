@@ -2,27 +2,20 @@
 
 import subprocess
 import sys
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
-from os import cpu_count
 from typing import Final
 
 _SECONDS: Final = 10.0
+# The default method gives up at once on some questions that tangent planes settle.
+_METHODS: Final = ({}, {"nl-cov": "false", "nl-ext": "full", "nl-ext-tplanes": "true"})
 
 
 def is_available() -> bool:
     return find_spec("cvc5") is not None
 
 
-def answers(scripts: Iterable[str]) -> list[str]:
-    """`unsat`, `sat` or `unknown` for each."""
-    with ThreadPoolExecutor(cpu_count()) as threads:
-        return list(threads.map(_answer, scripts))
-
-
-def _answer(script: str) -> str:
-    """cvc5 may ignore a time limit, so it runs in a process that can be killed."""
+def answer(script: str) -> str:
+    """`unsat`, `sat` or `unknown`. cvc5 may ignore a time limit, so it runs in its own process."""
     # With the expected status left in, a disagreement would abort instead of being reported.
     query = script.replace("(set-info :status unsat)", "").encode()
     command = [sys.executable, "-P", __file__]
@@ -32,20 +25,28 @@ def _answer(script: str) -> str:
         )
     except subprocess.SubprocessError:
         return "unknown"
-    answer = done.stdout.decode().strip()
-    return answer if answer in ("sat", "unsat") else "unknown"
+    return done.stdout.decode()
 
 
-def _solve(script: str) -> None:
+def _solve(script: str, options: dict[str, str]) -> str:
     import cvc5
 
     manager = cvc5.TermManager()
     solver, symbols = cvc5.Solver(manager), cvc5.SymbolManager(manager)
+    for name, value in options.items():
+        solver.setOption(name, value)
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "query")
+    printed = ""
     while not (command := parser.nextCommand()).isNull():
-        sys.stdout.write(command.invoke(solver, symbols))
+        printed += command.invoke(solver, symbols)
+    return printed.strip()
+
+
+def _decide(script: str) -> str:
+    answers = (_solve(script, options) for options in _METHODS)
+    return next((each for each in answers if each in ("sat", "unsat")), "unknown")
 
 
 if __name__ == "__main__":
-    _solve(sys.stdin.read())
+    sys.stdout.write(_decide(sys.stdin.read()))

@@ -45,4 +45,4 @@ def test_each_query_has_no_solution(invoke, write, tmp_path):
 def test_cvc5_gives_its_own_answer():
     pytest.importorskip("cvc5")
     solvable = "\n".join(line for line in leaf().splitlines() if not line.startswith("(assert"))
-    assert second_opinion.answers([leaf(), solvable]) == ["unsat", "sat"]
+    assert [*map(second_opinion.answer, [leaf(), solvable])] == ["unsat", "sat"]
