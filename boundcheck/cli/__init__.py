@@ -5,11 +5,13 @@ import sys
 
 INTERRUPTED = 130
 _OBJECTS_A_COLLECTION = 200_000  # a run keeps most of what it makes, so collecting often is slow
+_SECONDS_A_THREAD = 0.0002  # so that reading files does not keep the workers waiting
 _NEED_A_WORKER = ("check", "prove", "tighten", "report", "export")
 
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_A_COLLECTION)
+    sys.setswitchinterval(_SECONDS_A_THREAD)
     try:
         if sys.argv[1:] and sys.argv[1] in _NEED_A_WORKER:
             # A worker takes longest to start, so it goes before even the command line is parsed.

@@ -58,11 +58,12 @@ def command(
             from boundcheck.cli.watch import keep_checking
 
             keep_checking(request, as_json)
-        documents = request.read()
+        run = context.with_resource(request.start())
+        documents = request.read(run)
     except UnknownName as error:
         raise click.UsageError(str(error)) from None
     with Progress(list_lemmas=not as_json) as progress:
-        results = request.advise(request.check(documents, progress), documents)
+        results = request.advise(run.finish(documents, overrides, progress), documents)
     if as_json:
         say_json(results.to_json())
     elif results.checked or results.skipped_displays:

@@ -76,12 +76,13 @@ def command(
 
     try:
         check_output(output)
-        documents = request.read()
+        run = context.with_resource(request.start())
+        documents = request.read(run)
         if errors_of(documents):
             context.exit(BAD_INPUT)
         check_output(output, documents)
         with Progress(list_lemmas=False) as progress:
-            results = request.check(documents, progress)
+            results = run.finish(documents, overrides, progress)
         save(results, order, doing)
     except (CannotWrite, UnknownName) as error:
         raise click.UsageError(str(error)) from None

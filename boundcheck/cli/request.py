@@ -9,7 +9,7 @@ from boundcheck.language.document import Document
 from boundcheck.run.cache import Cache
 from boundcheck.run.pool import start_worker
 from boundcheck.run.results import LemmaResult, Results
-from boundcheck.run.schedule import Observer, check_documents
+from boundcheck.run.schedule import Observer, Run
 from boundcheck.run.settings import Advice, Settings
 from boundcheck.run.sources import PAPERS, errors_of, files_at, read_lemmas
 
@@ -22,11 +22,14 @@ class Request:
     settings: Settings
     advice: Advice
 
-    def read(self) -> list[Document]:
-        """Input errors are reported at once, and the rest is still checked."""
+    def start(self, cache: Cache | None = None) -> Run:
+        return Run(self.settings, self.only, cache)
+
+    def read(self, run: Run | None = None) -> list[Document]:
+        """Input errors are reported at once. The `run` begins on each file as it is read."""
         files = sum(len(files_at(path)) for path in self.paths or PAPERS if path)
         start_worker(min(files, self.settings.workers))
-        documents = read_lemmas(self.paths, self.overrides, self.only)
+        documents = read_lemmas(self.paths, self.overrides, self.only, run and run.begin)
         for diagnostic in errors_of(documents):
             complain(str(diagnostic))
         return documents
@@ -34,14 +37,8 @@ class Request:
     def check(
         self, documents: Sequence[Document], observer: Observer, cache: Cache | None = None
     ) -> Results:
-        return check_documents(
-            documents,
-            self.settings,
-            only=self.only,
-            overrides=self.overrides,
-            observer=observer,
-            cache=cache,
-        )
+        with self.start(cache) as run:
+            return run.finish(documents, self.overrides, observer)
 
     def advise(
         self,

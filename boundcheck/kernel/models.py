@@ -80,9 +80,11 @@ def check_function(name: Term, value: Term) -> None:
 
 def written_in(term: Term, point: Point) -> Term:
     """The term with the point's functions and distributions in place of their names."""
-    if is_scalar(term):
-        return term
-    outcomes = [number(k + 1) for k in range(outcome_count(point))]
+    return term if is_scalar(term) else _written_in(term, point, outcome_count(point))
+
+
+def _written_in(term: Term, point: Point, count: int) -> Term:
+    outcomes = [number(k + 1) for k in range(count)]
     done: dict[Term, Term] = {}
 
     def spread(node: Term) -> Term:
@@ -122,35 +124,37 @@ def closed(formula: Term, point: Point) -> Term:
 
 def truth(formula: Term, point: Point) -> bool:
     """Raises `Undefined` or `Undecided`, as evaluation does."""
-    settled, offered = _settled_at(frozenset(point.items())), frozenset(proofs_of(point))
-    # A point that lacks the proofs which settled a formula must not pass for one that has them.
-    if formula not in settled or not settled[formula][1] <= offered:
-        for need in requirements(formula):
-            if not _total_truth(need.condition, point):
-                raise Undefined(need.subterm)
-        settled[formula] = _total_truth(formula, point), offered
-    return settled[formula][0]
+    count = outcome_count(point)
+    for need in requirements(formula):
+        if not _total_truth(need.condition, point, count):
+            raise Undefined(need.subterm)
+    return _total_truth(formula, point, count)
 
 
-@lru_cache(maxsize=32)
-def _settled_at(values: frozenset[tuple[Term, Term]]) -> dict[Term, tuple[bool, frozenset[Term]]]:
-    """The truths found at a point so far. A lemma's steps confirm the same premises many times."""
-    return {}
+def _total_truth(formula: Term, point: Point, count: int) -> bool:
+    """Of a formula that is defined at the point, which has this many outcomes."""
+    values = frozenset([(name, point[name]) for name in formula.free if name in point])
+    if isinstance(statement := _evaluated(formula, values, count), bool):
+        return statement
+    proofs = proofs_of(point)
+    for claim in (statement, negate(statement)):
+        if claim in proofs:
+            _check_closed(claim, proofs[claim])
+            return claim is statement
+    raise Unsettled(statement)
 
 
-def _total_truth(formula: Term, point: Point) -> bool:
-    """Of a formula that is defined at the point."""
+@lru_cache(maxsize=1 << 11)
+def _evaluated(formula: Term, values: frozenset[tuple[Term, Term]], count: int) -> bool | Term:
+    """Its truth, or else the closed formula to prove. Steps and lemmas often share premises."""
+    point = dict(values)
+    written = _written_in(formula, point, count)
     try:
-        return holds(written_in(formula, point), point)
+        return holds(written, point)
     except Undefined:
         raise Undecided("a function's value is used where it is undefined") from None
     except Undecided:
-        statement, proofs = closed(formula, point), proofs_of(point)
-        for claim in (statement, negate(statement)):
-            if claim in proofs:
-                _check_closed(claim, proofs[claim])
-                return claim is statement
-        raise Unsettled(statement) from None
+        return substitute(written, point)
 
 
 class Unsettled(Undecided):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from boundcheck.kernel import models
 from boundcheck.kernel.errors import Rejected
@@ -113,8 +114,13 @@ def _check_value(variable: Term, value: Term) -> None:
 
 def _refuse_roots(statements: Sequence[Term]) -> None:
     # Proofs take `root` to be undefined, so a witness must not give it a meaning in a statement.
-    if any(term.op is Op.ROOT for term in subterms(*statements)):
+    if any(map(_has_root, statements)):
         raise Rejected("`root` may only name the value of a variable")
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_root(statement: Term) -> bool:
+    return any(term.op is Op.ROOT for term in subterms(statement))
 
 
 def _refutation(claim: Term, at: Evaluator, point: Point) -> Refutation:

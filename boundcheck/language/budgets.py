@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from graphlib import TopologicalSorter
 
 from boundcheck.language.binders import Range, for_each
@@ -66,11 +67,18 @@ def inherit_events(lemmas: Sequence[Lemma]) -> list[Lemma]:
         for name, lemma in sound.items()
     }
     for name in TopologicalSorter(order).static_order():
-        lemma = sound[name]
-        faults = tuple(_faults(lemma, sound))
-        lines = lemma.lines if faults else [n for line in lemma.lines for n in _taken(line, sound)]
-        sound[name] = replace(lemma, lines=tuple(lines), diagnostics=faults)
+        sound[name] = _with_events(sound[name], *(sound[used] for used in order[name]))
     return [lemma if lemma.diagnostics else sound[lemma.name] for lemma in lemmas]
+
+
+@lru_cache(maxsize=1 << 10)
+def _with_events(lemma: Lemma, *used: Lemma) -> Lemma:
+    """Remembered, since each document that imports the lemma asks again."""
+    by_name = {each.name: each for each in used}
+    faults = tuple(_faults(lemma, by_name))
+    lines = lemma.lines if faults else [n for line in lemma.lines for n in _taken(line, by_name)]
+    is_same = len(lines) == len(lemma.lines) and not faults
+    return lemma if is_same else replace(lemma, lines=tuple(lines), diagnostics=faults)
 
 
 def _faults(lemma: Lemma, by_name: Mapping[str, Lemma]) -> Iterator[Diagnostic]:

@@ -162,7 +162,7 @@ class StepResult:
     @property
     def disputed(self) -> bool:
         """Whether the cross-check disagrees with the kernel, which means a fault in one of them."""
-        return self.examples is not None and self.examples.failure is not None
+        return any(goal.examples and goal.examples.failure is not None for goal in self.goals)
 
     @property
     def ok(self) -> bool:

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from graphlib import TopologicalSorter
+from itertools import islice
 from os.path import realpath
 from queue import Empty, PriorityQueue, SimpleQueue
-from typing import Final, TypeAlias
+from typing import Final, Self
 
 from boundcheck.goals.steps import Step, premises_of, steps_of
 from boundcheck.language.document import Document, Kind, Lemma, Use
@@ -21,8 +21,6 @@ from boundcheck.run.sources import errors_of
 
 _POLL_SECONDS: Final = 0.1  # an endless wait is deaf to Ctrl-C on Windows
 _STOP: Final = -1
-
-_Event: TypeAlias = StepResult | tuple[int, LemmaResult] | BaseException
 
 
 class Observer:
@@ -46,8 +44,9 @@ class _Job:
     lemma: Lemma
     document: Document
     lines: list[list[Step]]
-    asked: bool = False
     uses: set[int] = field(default_factory=set)
+    users: list[int] = field(default_factory=list)
+    result: LemmaResult | None = None
 
 
 def check_documents(
@@ -65,105 +64,127 @@ def check_documents(
     `overrides` are those with which the documents were read. A `cache` may serve several runs.
     Without `errata`, those lines are passed over.
     """
-    overrides = {canonical(name): value for name, value in (overrides or {}).items()}
-    only, observer = set(map(canonical, only)), observer or Observer()
-    asked = [
-        (lemma, document)
-        for document in documents
-        for lemma in document.lemmas
-        if not only or lemma.name in only
-    ]
-    jobs = _plan([(lemma, document) for lemma, document in asked if not lemma.diagnostics])
-    if not errata:
-        for job in jobs:
-            job.lines = [line for line in job.lines if line[0].kind != Kind.ERRATUM]
-    observer.planned(sum(len(line) for job in jobs for line in job.lines))
-    results = _execute(jobs, settings, observer, cache or Cache(settings.cache))
-    return Results(
-        tuple(results[index] for index, job in enumerate(jobs) if job.asked),
-        tuple(results[index] for index, job in enumerate(jobs) if not job.asked),
-        errors_of(documents),
-        tuple(lemma.name for lemma, _ in asked if lemma.diagnostics),
-        overrides,
-        tuple(
-            premise
-            for job in jobs
-            for premise in premises_of(job.lemma)
-            if premise.kind != Kind.ASSUME and not premise.consts.isdisjoint(overrides)
-        ),
-        tuple(display for document in documents for display in document.skipped),
-        tuple(documents),
-    )
+    with Run(settings, only, cache, errata) as run:
+        return run.finish(documents, overrides or {}, observer or Observer())
 
 
-def _plan(asked: Sequence[tuple[Lemma, Document]]) -> list[_Job]:
-    """One job for each lemma, however many of the documents import it."""
-    jobs: list[_Job] = []
-    indices: dict[tuple[str, str], int] = {}
-    resolve: Callable[[str], str] = lru_cache(maxsize=None)(realpath)
+class Run:
+    """A check that can `begin` on some documents while the rest are still being read."""
 
-    def index_of(lemma: Lemma, document: Document) -> int:
-        index = indices.setdefault((resolve(lemma.span.file), lemma.name), len(jobs))
-        if index == len(jobs):
-            jobs.append(_Job(lemma, document, steps_of(lemma, document)))
+    def __init__(
+        self,
+        settings: Settings,
+        only: Collection[str] = (),
+        cache: Cache | None = None,
+        errata: bool = True,
+    ) -> None:
+        self._settings, self._only, self._errata = settings, set(map(canonical, only)), errata
+        self._cache, self._crew = cache or Cache(settings.cache), Crew()
+        self._jobs: list[_Job] = []
+        self._indices: dict[tuple[str, str], int] = {}
+        self._resolve: Callable[[str], str] = lru_cache(maxsize=None)(realpath)
+        self._ready: PriorityQueue[int] = PriorityQueue()
+        self._events: SimpleQueue[StepResult | LemmaResult | BaseException] = SimpleQueue()
+        self._lock, self._threads = threading.Lock(), 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._crew.dismiss()
+        for _ in range(self._threads):
+            self._ready.put(_STOP)
+
+    def begin(self, *documents: Document) -> list[int]:
+        """Start on their lemmas, unless that is done, and give the index of each one's job."""
+        first = len(self._jobs)
+        asked = [self._index(*pair) for pair in self._asked(documents) if not pair[0].diagnostics]
+        for job in islice(self._jobs, first, None):  # the list grows as used lemmas are met
+            for line in job.lemma.lines:
+                if isinstance(line, Use):
+                    job.uses.add(self._index(job.document.lemma(line.lemma), job.document))
+        with self._lock:
+            for index in range(first, len(self._jobs)):
+                for used in self._jobs[index].uses:
+                    self._jobs[used].users.append(index)
+                self._release(index)
+        while self._threads < min(self._settings.workers, len(self._jobs)):
+            threading.Thread(target=self._work, daemon=True).start()
+            self._threads += 1
+        return asked
+
+    def finish(
+        self, documents: Sequence[Document], overrides: Mapping[str, str], observer: Observer
+    ) -> Results:
+        """The `documents` include any that were begun."""
+        asked = dict.fromkeys(self.begin(*documents))
+        observer.planned(sum(len(line) for job in self._jobs for line in job.lines))
+        self._follow(observer)
+        results = dict(enumerate(job.result for job in self._jobs if job.result is not None))
+        overrides = {canonical(name): value for name, value in overrides.items()}
+        return Results(
+            tuple(results[index] for index in asked),
+            tuple(result for index, result in results.items() if index not in asked),
+            errors_of(documents),
+            tuple(lemma.name for lemma, _ in self._asked(documents) if lemma.diagnostics),
+            overrides,
+            tuple(
+                premise
+                for job in (self._jobs if overrides else ())
+                for premise in premises_of(job.lemma)
+                if premise.kind != Kind.ASSUME and not premise.consts.isdisjoint(overrides)
+            ),
+            tuple(display for document in documents for display in document.skipped),
+            tuple(documents),
+        )
+
+    def _asked(self, documents: Sequence[Document]) -> Iterator[tuple[Lemma, Document]]:
+        for document in documents:
+            for lemma in document.lemmas:
+                if not self._only or lemma.name in self._only:
+                    yield lemma, document
+
+    def _index(self, lemma: Lemma, document: Document) -> int:
+        """There is one job for each lemma, however many of the documents import it."""
+        key = self._resolve(lemma.span.file), lemma.name
+        if (index := self._indices.setdefault(key, len(self._jobs))) == len(self._jobs):
+            lines = steps_of(lemma, document)
+            lines = [line for line in lines if self._errata or line[0].kind != Kind.ERRATUM]
+            self._jobs.append(_Job(lemma, document, lines))
         return index
 
-    for lemma, document in asked:
-        jobs[index_of(lemma, document)].asked = True
-    for job in jobs:  # the list grows as used lemmas are met
-        for line in job.lemma.lines:
-            if isinstance(line, Use):
-                job.uses.add(index_of(job.document.lemma(line.lemma), job.document))
-    return jobs
+    def _release(self, index: int) -> None:
+        if all(self._jobs[used].result is not None for used in self._jobs[index].uses):
+            self._ready.put(index)
 
-
-def _execute(
-    jobs: list[_Job], settings: Settings, observer: Observer, cache: Cache
-) -> dict[int, LemmaResult]:
-    results: dict[int, LemmaResult] = {}
-    ready: PriorityQueue[int] = PriorityQueue()
-    events: SimpleQueue[_Event] = SimpleQueue()
-    crew = Crew()
-
-    def work() -> None:
+    def _work(self) -> None:
         try:
-            while (index := ready.get()) != _STOP:
-                job = jobs[index]
-                used = {step.step.id: step for other in job.uses for step in results[other].steps}
-                check = LemmaCheck(job.lemma, used, settings, crew, cache)
-                events.put((index, check.run(job.lines, events.put)))
+            while (index := self._ready.get()) != _STOP:
+                job = self._jobs[index]
+                earlier = (self._jobs[other].result for other in job.uses)
+                used = {s.step.id: s for each in earlier if each is not None for s in each.steps}
+                check = LemmaCheck(job.lemma, used, self._settings, self._crew, self._cache)
+                result = check.run(job.lines, self._events.put)
+                with self._lock:
+                    job.result = result
+                    self._events.put(result)
+                    for user in job.users:
+                        self._release(user)
         except BaseException as error:
-            events.put(error)
+            self._events.put(error)
 
-    order = TopologicalSorter({index: job.uses for index, job in enumerate(jobs)})
-    order.prepare()
-    threads = min(settings.workers, len(jobs))
-    try:
-        for _ in range(threads):
-            threading.Thread(target=work, daemon=True).start()
-        arrivals = _arrivals(events, observer)
-        while order.is_active():
-            for index in order.get_ready():
-                ready.put(index)
-            match next(arrivals):
-                case StepResult() as step:
-                    observer.step_done(step)
-                case (index, result):
-                    results[index] = result
-                    order.done(index)
-                    observer.lemma_done(result)
-                case BaseException() as error:
-                    raise error
-    finally:
-        crew.dismiss()
-        for _ in range(threads):
-            ready.put(_STOP)
-    return results
-
-
-def _arrivals(events: SimpleQueue[_Event], observer: Observer) -> Iterator[_Event]:
-    while True:
-        try:
-            yield events.get(timeout=_POLL_SECONDS)
-        except Empty:
-            observer.waiting()
+    def _follow(self, observer: Observer) -> None:
+        unfinished = len(self._jobs)
+        while unfinished:
+            try:
+                event = self._events.get(timeout=_POLL_SECONDS)
+            except Empty:
+                observer.waiting()
+                continue
+            if isinstance(event, BaseException):
+                raise event
+            if isinstance(event, StepResult):
+                observer.step_done(event)
+            else:
+                observer.lemma_done(event)
+                unfinished -= 1

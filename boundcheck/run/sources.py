@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
@@ -16,6 +16,8 @@ from boundcheck.language.names import canonical
 
 PAPERS: Final = {"zhang-chaudhuri": "zhang_chaudhuri", "wang-zhou": "wang_zhou"}
 _SUFFIXES: Final = (".bound", ".smt2")
+
+Listener = Callable[[Document], object]
 
 
 class UnknownName(ValueError):
@@ -45,10 +47,16 @@ class Sources:
     """Some files, each parsed once, whose documents can be had under any overrides.
 
     A file that cannot be read gives a document with only its diagnostics. With one `shelf`,
-    several of these share the parsing of their imports.
+    several of these share the parsing of their imports. `on_read` hears of each file's document,
+    as it is with no overrides.
     """
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]], shelf: Shelf | None = None) -> None:
+    def __init__(
+        self,
+        paths: Iterable[str | os.PathLike[str]],
+        shelf: Shelf | None = None,
+        on_read: Listener | None = None,
+    ) -> None:
         self._files: dict[str, tuple[Parsed, Document]] = {}
         shelf = {} if shelf is None else shelf
         for given in paths:
@@ -62,6 +70,8 @@ class Sources:
                 if (real := os.path.realpath(file)) not in self._files:
                     with _few_collections():
                         self._files[real] = _parse(file, shelf)
+                    if on_read is not None:
+                        on_read(self._files[real][1])
 
     def documents(self, overrides: Overrides) -> list[Document]:
         """Raises `UnknownName` for an override that is no file's constant."""
@@ -90,10 +100,16 @@ def read_documents(paths: Iterable[str | os.PathLike[str]], overrides: Overrides
 
 
 def read_lemmas(
-    paths: Sequence[str | os.PathLike[str]], overrides: Mapping[str, str], only: Collection[str]
+    paths: Sequence[str | os.PathLike[str]],
+    overrides: Mapping[str, str],
+    only: Collection[str],
+    on_read: Listener | None = None,
 ) -> list[Document]:
-    """The documents of a check. No paths means the bundled papers, and no lemmas is an error."""
-    documents = read_documents(paths or PAPERS, overrides)
+    """The documents of a check. No paths means the bundled papers, and no lemmas is an error.
+
+    `on_read` may hear of some of them early.
+    """
+    documents = Sources(paths or PAPERS, None, None if overrides else on_read).documents(overrides)
     names = {lemma.name for document in documents for lemma in document.lemmas}
     if not names and not any(document.diagnostics for document in documents):
         hint = "a lemma begins with a line such as `lemma name`"

@@ -37,7 +37,7 @@ def serve(warm_up: str) -> None:
         wire.send(replies, _describe(error).encode())
         return
     gc.freeze()
-    gc.set_threshold(20_000)  # a search makes many small objects, and keeps most of them
+    gc.set_threshold(100_000)  # a search makes many small objects, and keeps most of them
     gc.enable()
     wire.send(replies, b"")
     answered, codec = 0, wire.Codec()
