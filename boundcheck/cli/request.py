@@ -29,7 +29,7 @@ class Request:
         """Input errors are reported at once. The `run` begins on each file as it is read."""
         files = sum(len(files_at(path)) for path in self.paths or PAPERS if path)
         start_worker(min(files, self.settings.workers))
-        documents = read_lemmas(self.paths, self.overrides, self.only, run and run.begin)
+        documents = read_lemmas(self.paths, self.overrides, self.only, run.begin if run else None)
         for diagnostic in errors_of(documents):
             complain(str(diagnostic))
         return documents

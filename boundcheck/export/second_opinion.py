@@ -7,7 +7,10 @@ from typing import Final
 
 _SECONDS: Final = 10.0
 # The default method gives up at once on some questions that tangent planes settle.
-_METHODS: Final = ({}, {"nl-cov": "false", "nl-ext": "full", "nl-ext-tplanes": "true"})
+_METHODS: Final[tuple[dict[str, str], ...]] = (
+    {},
+    {"nl-cov": "false", "nl-ext": "full", "nl-ext-tplanes": "true"},
+)
 
 
 def is_available() -> bool:

@@ -11,12 +11,13 @@ from boundcheck.language.budgets import inherit_events
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Definition, Document, Lemma
-from boundcheck.language.elaboration import Binding, Expansions, Meaning, Namespace, causes
+from boundcheck.language.elaboration import Namespace
 from boundcheck.language.expressions import ExpressionParser
 from boundcheck.language.files import ParsedFile
 from boundcheck.language.lemmas import ParsedLemma, Signature, build_lemma, check_uses, define
 from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import BrokenLine, DefinitionLine
+from boundcheck.language.meanings import Binding, Expansions, Meaning, causes
 from boundcheck.language.names import FUNCTIONS, canonical, did_you_mean
 from boundcheck.language.source import Source
 from boundcheck.language.tokens import read_tokens

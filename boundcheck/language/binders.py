@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 from boundcheck.language.diagnostics import error
-from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
+from boundcheck.language.elaboration import Namespace
+from boundcheck.language.meanings import Meaning, Variable, combined
 from boundcheck.language.ranges import MONOTONE
 from boundcheck.language.syntax import Binder, Bound, Call, Name, Node
 from boundcheck.logic.binders import for_all, in_range, supremum, there_is

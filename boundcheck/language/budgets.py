@@ -8,7 +8,8 @@ from graphlib import TopologicalSorter
 from boundcheck.language.binders import Range, for_each
 from boundcheck.language.diagnostics import Diagnostic, error
 from boundcheck.language.document import Chance, Kind, Lemma, Line, Link, Statement, Use
-from boundcheck.language.elaboration import Meaning, Namespace, combined
+from boundcheck.language.elaboration import Namespace
+from boundcheck.language.meanings import Meaning, combined
 from boundcheck.language.restating import restated
 from boundcheck.language.syntax import Node
 from boundcheck.logic.binders import OUTCOME

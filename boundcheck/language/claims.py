@@ -7,10 +7,11 @@ from typing import Final
 from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Document, Kind, Lemma, Link, Reading, Statement
-from boundcheck.language.elaboration import Namespace, Variable
+from boundcheck.language.elaboration import Namespace
 from boundcheck.language.expressions import ExpressionParser
 from boundcheck.language.lemmas import build_statement
 from boundcheck.language.lines import parse_bare_statement
+from boundcheck.language.meanings import Variable
 from boundcheck.language.names import (
     CONSTANTS,
     FUNCTIONS,

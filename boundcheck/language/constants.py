@@ -7,7 +7,8 @@ from typing import Final, NamedTuple
 
 from boundcheck.language.diagnostics import error
 from boundcheck.language.document import Link
-from boundcheck.language.elaboration import Namespace, Variable, combined
+from boundcheck.language.elaboration import Namespace
+from boundcheck.language.meanings import Variable, combined
 from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Operation
 from boundcheck.logic.binders import OUTCOME
 from boundcheck.logic.goal import Hidden

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
-from typing import Final, NamedTuple, TypeAlias, assert_never
+from typing import Final, assert_never
 
 from boundcheck.language import limits
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Definition, Link
+from boundcheck.language.meanings import (
+    Binding,
+    Consequence,
+    Expansions,
+    Meaning,
+    Spoiled,
+    Variable,
+    combined,
+    consts_of,
+)
 from boundcheck.language.names import CONSTANTS, FUNCTIONS, as_product, did_you_mean
 from boundcheck.language.ranges import MONOTONE
 from boundcheck.language.source import Source
@@ -36,82 +46,14 @@ from boundcheck.logic.terms import (
     Op,
     Sort,
     Term,
-    applied,
     apply,
     make,
     number,
-    substitute,
     subterms,
     variable,
 )
 
-_NO_CONSTS: Final = frozenset[str]()
 _MOST_ERRORS_IN_A_FORMULA: Final = 10
-
-
-class Meaning(NamedTuple):
-    """A term, the same in the author's notation, and the constants that it depends on."""
-
-    term: Term
-    written: Term
-    consts: frozenset[str] = _NO_CONSTS
-
-    @staticmethod
-    def plain(term: Term) -> Meaning:
-        return Meaning(term, term)
-
-
-def combined(build: Callable[..., Term], *parts: Meaning) -> Meaning:
-    """Build the same thing from the parts' terms and from their written forms."""
-    term = build(*[part.term for part in parts])
-    return Meaning(term, build(*[part.written for part in parts]), _consts_of(parts))
-
-
-@dataclass(frozen=True, slots=True)
-class Variable:
-    """A declared name. One that is `random` takes the outcome after any `parameters`."""
-
-    term: Term
-    span: Span
-    parameters: tuple[Term, ...] = ()
-    random: bool = False
-
-    def at(self, args: Sequence[Term]) -> Term:
-        return applied(self.term, [*args, *[OUTCOME] * self.random])
-
-
-@dataclass(frozen=True, slots=True)
-class Spoiled:
-    """A name whose definition has an error."""
-
-    span: Span
-
-
-class Consequence(Diagnostic):
-    """An error that only follows from another. It is reported if nothing else explains a fault."""
-
-    __slots__ = ()
-
-
-Binding: TypeAlias = Variable | Definition | Spoiled
-
-
-@dataclass(slots=True)
-class Expansions:
-    """The applications of definitions in one document, which share one limit."""
-
-    done: dict[tuple[Term, ...], Term] = field(default_factory=dict)
-    copied: int = 0
-
-    def apply(self, definition: Definition, args: Sequence[Term], span: Span) -> Term:
-        key = (definition.value, *definition.parameters, *args)
-        if key not in self.done:
-            self.copied += definition.value.size
-            if self.copied > limits.EXPANSION:
-                raise limits.too_large(span)
-            values = dict(zip(definition.parameters, args, strict=True))
-            self.done[key] = substitute(definition.value, values)
-        return self.done[key]
 
 
 @dataclass(slots=True)
@@ -323,7 +265,7 @@ class _Elaboration:
         term = make(op, *[arg.term for arg in args])
         if all(arg.written is arg.term for arg in args):
             return Meaning(term, term)
-        return Meaning(term, make(op, *[arg.written for arg in args]), _consts_of(args))
+        return Meaning(term, make(op, *[arg.written for arg in args]), consts_of(args))
 
     def _name(self, name: Name) -> Meaning:
         if name.name in CONSTANTS:
@@ -413,7 +355,7 @@ class _Elaboration:
             raise error(namespace.span(call), message, "write `random X` in its definition")
         term = namespace.expansions.apply(definition, [a.term for a in args], namespace.span(call))
         written = apply(name.name, [arg.written for arg in args], term.sort)
-        return Meaning(term, written, definition.consts | _consts_of(args))
+        return Meaning(term, written, definition.consts | consts_of(args))
 
     def _check_built_in_arity(self, call: Call, op: Op) -> None:
         given, needed = len(call.args), 2 if op in VARIADIC or op is Op.BINOM else 1
@@ -458,14 +400,6 @@ class _Elaboration:
         if called:
             return f"define it above with `def`, or for a product write `{name}*(...)`"
         return f"declare it above, as in `real {name}`"
-
-
-def causes(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return [diagnostic for diagnostic in diagnostics if not isinstance(diagnostic, Consequence)]
-
-
-def _consts_of(meanings: Iterable[Meaning]) -> frozenset[str]:
-    return _NO_CONSTS.union(*[meaning.consts for meaning in meanings])
 
 
 def _arguments(count: int) -> str:

@@ -8,7 +8,8 @@ from typing import Final
 
 from boundcheck.language.connectives import equivalent, exclusive
 from boundcheck.language.diagnostics import error
-from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
+from boundcheck.language.elaboration import Namespace
+from boundcheck.language.meanings import Meaning, Variable, combined
 from boundcheck.language.syntax import Call, Name, Node
 from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator, is_outcome, opaque_parts
 from boundcheck.logic.terms import CONNECTIVES, QUANTIFIERS, Op, Sort, Term, make, subterms

@@ -11,8 +11,9 @@ import sympy
 from boundcheck.language import limits
 from boundcheck.language.connectives import choose, equivalent, exclusive
 from boundcheck.language.diagnostics import InputError, Span, error
-from boundcheck.language.elaboration import Namespace, Variable
+from boundcheck.language.elaboration import Namespace
 from boundcheck.language.expressions import exact_number
+from boundcheck.language.meanings import Variable
 from boundcheck.logic.domains import requirements
 from boundcheck.logic.terms import (
     FALSE,

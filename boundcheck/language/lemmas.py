@@ -19,7 +19,7 @@ from boundcheck.language.document import (
     Statement,
     Use,
 )
-from boundcheck.language.elaboration import Meaning, Namespace, Variable, causes
+from boundcheck.language.elaboration import Namespace
 from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import (
     Assignment,
@@ -33,6 +33,7 @@ from boundcheck.language.lines import (
     StatementLine,
     UseLine,
 )
+from boundcheck.language.meanings import Meaning, Variable, causes
 from boundcheck.language.names import did_you_mean
 from boundcheck.language.syntax import Declared, Name
 from boundcheck.language.values import value_for

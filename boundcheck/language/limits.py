@@ -26,8 +26,8 @@ def too_deep(span: Span) -> InputError:
 def too_large(span: Span) -> InputError:
     return error(
         span,
-        f"this is too large once definitions are substituted (the limits are {TERM_SIZE:,} "
-        f"symbols in a formula, and {EXPANSION:,} copied from definitions in all)",
+        f"this is too large (the limits are {TERM_SIZE:,} symbols in a line or a formula once "
+        f"definitions are substituted, and {EXPANSION:,} copied from definitions in all)",
         "name a repeated part with a variable of its own",
     )
 

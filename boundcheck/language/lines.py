@@ -9,6 +9,7 @@ from boundcheck.language.cursor import Cursor
 from boundcheck.language.diagnostics import Diagnostic, InputError, Span, error
 from boundcheck.language.document import Kind, Note
 from boundcheck.language.expressions import ExpressionParser
+from boundcheck.language.limits import TERM_SIZE, too_large
 from boundcheck.language.names import canonical, did_you_mean
 from boundcheck.language.ranges import bound_names, parse_bounds
 from boundcheck.language.source import Source
@@ -157,6 +158,8 @@ class _LineParser:
         self._cursor = Cursor(source, tokens)
         self._extent = tokens[0].start, tokens[-1].end
         self._span = source.span(*self._extent)
+        if len(tokens) > TERM_SIZE:
+            raise too_large(self._span)
         each = next((k for k, token in enumerate(tokens) if token.symbol == "each"), len(tokens))
         self._own_names = bound_names(tokens[each:])  # they are bound before they are listed
         self._parser = ExpressionParser(

@@ -1,8 +1,9 @@
 """What `use` and `example` lines give to variables, functions, events and distributions."""
 
 from boundcheck.language.diagnostics import error
-from boundcheck.language.elaboration import Meaning, Namespace, Variable, combined
+from boundcheck.language.elaboration import Namespace
 from boundcheck.language.events import distribution
+from boundcheck.language.meanings import Meaning, Variable, combined
 from boundcheck.language.syntax import Binder, Call, Name, Node, Table
 from boundcheck.logic.binders import OUTCOME, quantified
 from boundcheck.logic.terms import (

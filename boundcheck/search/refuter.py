@@ -95,18 +95,6 @@ class Refuter:
         return point
 
 
-def find_example(
-    variables: Sequence[Term], premises: Sequence[Term], seconds: float
-) -> Point | None:
-    """A simple point that `check_point` accepts, if one is found in about this long."""
-    clock = Clock()
-    clock.start(seconds)
-    for point in _examples(variables, premises, clock):
-        if point is not None or clock.remaining <= 0:
-            return point
-    return None
-
-
 def _examples(
     variables: Sequence[Term], premises: Sequence[Term], clock: Clock
 ) -> Iterator[Point | None]:

@@ -257,6 +257,11 @@ def test_expansion_is_limited(step, said):
     assert said in only
 
 
+def test_an_overlong_line_is_refused_before_it_is_parsed():
+    (only,) = errors("lemma a\n show " + "1 + " * 150_000 + "nonsense > 0")
+    assert "too large" in only
+
+
 def test_a_damaged_file_gives_errors_and_never_a_crash():
     rng = random.Random(0)
     words = PAPER.split(" ")

@@ -91,7 +91,13 @@ def test_each_kind_of_step_is_proved_without_z3(kind):
 
 @pytest.mark.parametrize(
     "given",
-    ["a < b; b < a", "ln(x) > x", "x > 0; y > 0; x^k > y^k; x < y; k > 0", "8 < 2^n < 16"],
+    [
+        "a < b; b < a",
+        "ln(x) > x",
+        "x > 0; y > 0; x^k > y^k; x < y; k > 0",
+        "8 < 2^n < 16",
+        "abs(x - m) < t; (x - m)^2 >= t^2",
+    ],
 )
 def test_contradictory_premises_prove_false(given):
     goal = goal_of("1 <= 2", given, "n" if "2^n" in given else "")

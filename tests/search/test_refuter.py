@@ -11,6 +11,7 @@ from boundcheck.logic.evaluation import holds
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.printing import show
 from boundcheck.logic.terms import (
+    FALSE,
     ONE,
     E,
     Op,
@@ -24,7 +25,7 @@ from boundcheck.logic.terms import (
     variables_of,
 )
 from boundcheck.search.refute.numerals import approximate, numeral, simplest_between
-from boundcheck.search.refuter import Refuter, find_example
+from boundcheck.search.refuter import Refuter
 
 x, y, eps, delta = map(variable, ["x", "y", "eps", "delta"])
 n, k = variable("n", Sort.INT), variable("k", Sort.INT)
@@ -147,10 +148,14 @@ def test_stops_when_there_is_nothing_to_find(premises, claim):
     assert refuter.exhausted
 
 
+def example_of(variables, premises):
+    return Refuter(Goal(tuple(variables), tuple(premises), FALSE)).advance(SECONDS)
+
+
 @pytest.mark.parametrize("name", FALSE_CLAIMS)
 def test_finds_an_example(name):
     goal = goal_of(*FALSE_CLAIMS[name])
-    assert set(find_example(goal.variables, goal.premises, SECONDS)) == set(goal.variables)
+    assert set(example_of(goal.variables, goal.premises)) == set(goal.variables)
 
 
 def test_nested_roots_do_not_blow_up_the_solver():
@@ -161,8 +166,8 @@ def test_nested_roots_do_not_blow_up_the_solver():
 
 
 def test_an_example_gives_unused_variables_a_value():
-    assert find_example([x, y], [x > 1], SECONDS) == {x: number(2), y: ONE}
-    assert find_example([x], [ln(2) > 1], SECONDS) is None
+    assert example_of([x, y], [x > 1]) == {x: number(2), y: ONE}
+    assert example_of([x], [ln(2) > 1]) is None
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -97,7 +97,11 @@ class Sampler:
             or (t.op is Op.VARIABLE and t.sort is Sort.BOOL)
             for t in parts
         )
-        return self.points.count >= _ENOUGH // 4 and not opaque
+        # Where large terms cancel, a point far outside a fact may be within rounding of it.
+        polys = {poly for poly, _ in self._inequalities}
+        gaps = [self.points.of(p) for p in polys if len(p.terms) > 2 and -p not in polys]
+        sure = _all([gap.value >= gap.error for gap in gaps], self.points.count)
+        return self.points.count >= _ENOUGH // 4 and bool(sure.any()) and not opaque
 
     def cover(self, poly: Poly) -> Points:
         """The points, with a value for every free atom of `poly`."""
