@@ -37,6 +37,7 @@ from boundcheck.report.model import (
     inline,
     series,
 )
+from boundcheck.report.plots import slack_figures
 from boundcheck.report.statements import definition, stated
 from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, StepResult
@@ -79,9 +80,10 @@ class Exposition:
     """`blocks` is the lemma's body. `places` and `statements` let other sections cite its steps.
 
     `expound` adds a derivation to the lines of each step that has one of the `requests`.
+    Figures are kept in `plots`, and without that there are none.
     """
 
-    def __init__(self, result: LemmaResult, catalogue: Catalogue, plots: bool) -> None:
+    def __init__(self, result: LemmaResult, catalogue: Catalogue, plots: Memory | None) -> None:
         self.result, self._catalogue, self._plots = result, catalogue, plots
         self._steps: dict[int, list[StepResult]] = defaultdict(list)
         for step in result.steps:
@@ -131,19 +133,8 @@ class Exposition:
         use = self._uses_at.get(step.step.span) if step.kind != Kind.USE else None
         return None if use is None else self._catalogue.used(self.result, use.lemma)
 
-    @staticmethod
-    def plot(step: StepResult) -> Iterator[Figure]:
-        """The slack of a step that is refuted or tight, if it can be drawn."""
-        from boundcheck.report.figures.slack import slack_plot  # it needs NumPy
-
-        if (found := slack_plot(step)) is not None:
-            fixed = (", with ", *evidence.assignments(found.point)) if found.point else ()
-            remark = {
-                Verdict.PROVED: "The step is tight, or nearly so, at the dashed line.",
-                Verdict.REFUTED: "The step fails below the dashed line. The dot is the witness.",
-            }.get(step.verdict, "The dot is the tightest point found.")
-            caption = "The slack as ", inline(found.name), " varies", *fixed, f". {remark}"
-            yield Figure([found.drawing], caption)
+    def plot(self, step: StepResult) -> tuple[Figure, ...]:
+        return () if self._plots is None else slack_figures(step, self._plots)
 
     def _blocks(self) -> Iterator[Block]:
         lemma = self.result.lemma
@@ -234,7 +225,7 @@ class Exposition:
                 text = "Then ", *text
             facts = [] if line.kind is Kind.ERRATUM else [link.formula]
             yield self._step(step, text, facts)
-            if self._plots and step.verdict is Verdict.PROVED:
+            if step.verdict is Verdict.PROVED:
                 yield from self.plot(step)
             previous = link
 
@@ -311,9 +302,10 @@ class Exposition:
 def expound(
     results: Sequence[LemmaResult], catalogue: Catalogue, settings: Settings, plots: bool = True
 ) -> list[Exposition]:
-    lemmas = [Exposition(result, catalogue, plots) for result in results]
+    memory = Memory(settings.cache)
+    lemmas = [Exposition(result, catalogue, memory if plots else None) for result in results]
     asked = [(lemma, *each) for lemma in lemmas for each in lemma.requests]
-    made = derivations([each for _, each, _ in asked], Memory(settings.cache), settings.workers)
+    made = derivations([each for _, each, _ in asked], memory, settings.workers)
     for (lemma, _, lines), derivation in zip(asked, made, strict=True):
         lemma.derivations.append(derivation)
         lines += derivation.lines

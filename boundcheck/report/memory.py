@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import StrEnum
 from functools import cache
 from operator import call
 from pathlib import Path
-from types import UnionType
+from types import GenericAlias, UnionType
 from typing import Any, Final, TypeVar, get_args, get_origin, get_type_hints
 from uuid import uuid4
 
@@ -37,7 +37,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def stored(value: object) -> object:
     """A part of a report's model, as JSON. A dataclass is its name, and then its fields."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [stored(item) for item in value]
     if is_dataclass(value):
         return [type(value).__name__, *(stored(getattr(value, f.name)) for f in fields(value))]
@@ -51,6 +51,8 @@ def restorer(kind: Any) -> Callable[[Any], Any]:
         options = {each.__name__: each for each in get_args(kind)}
         chosen = cache(lambda name: restorer(options[name]))  # lazily, as boxes hold boxes
         return lambda data: chosen(data[0] if type(data) is list else type(data).__name__)(data)
+    if get_origin(kind) is Sequence:
+        return restorer(GenericAlias(tuple, (*get_args(kind), ...)))
     if get_origin(kind) is tuple:
         parts = [restorer(each) for each in get_args(kind) if each is not ...]
         if ... in get_args(kind):
@@ -61,7 +63,7 @@ def restorer(kind: Any) -> Callable[[Any], Any]:
         return lambda data: kind(*map(call, readers, data[1:]))
 
     def plain(data: object) -> object:
-        if type(data) is not kind:
+        if type(data) is not kind and (type(data), kind) != (int, float):
             raise TypeError(f"{data!r} is no {kind}")
         return data
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import chain
 from typing import Final
@@ -21,7 +21,6 @@ from boundcheck.report.derivation.writing import MOST_LINES, Derivation, write
 from boundcheck.report.model import Line, Text, counted, series
 from boundcheck.run.digests import digest
 from boundcheck.run.results import StepResult
-from boundcheck.search.prove.tree import field_names
 
 _MOST_NODES: Final = 1500  # of a certificate that is worth reading through
 _USE_LEAD: Final = "Its hypotheses follow"
@@ -55,13 +54,12 @@ def request(step: StepResult, notation: Notation, citations: Mapping[Term, Text]
     for premises, facts in {(goal.obligation.goal.premises, goal.facts) for goal in goals}:
         given = {part for fact in (*premises, *facts) for part in _parts(fact)}
         citations = {fact: text for fact, text in citations.items() if fact in given}
-    nodes = _nodes(*certificates)
-    claims = [node.claim for node in nodes]
     stated = [term for each in certificates for term in (*each.goal.premises, each.goal.claim)]
-    mentioned = {part for term in (*claims, *stated) for part in (term, *_parts(term))}
+    mentioned = {part for term in stated for part in (term, *_parts(term))}
     citations = {fact: text for fact, text in citations.items() if fact in mentioned}
-    shape = repr([step.kind, *(type(node).__name__ for node in nodes), *citations.values()])
-    key = digest(["derivation", notation.key, shape, *claims, *stated, *citations])
+    # Any accepted proof from these premises will do, so the key need not wait to decode this one.
+    shape = repr([step.kind, *(each.needs_solver for each in certificates), *citations.values()])
+    key = digest(["derivation", notation.key, shape, *stated, *citations])
     return Request(step.kind == Kind.USE, certificates, notation, citations, key)
 
 
@@ -110,7 +108,7 @@ def _nodes(*certificates: Certificate) -> list[proofs.Proof]:
             waiting += item
         elif isinstance(item, _BRANCHING) and item not in seen:
             seen[item] = None
-            waiting += [getattr(item, name) for name in field_names(item.__class__)]
+            waiting += [getattr(item, field.name) for field in fields(item)]
     return [item for item in seen if not isinstance(item, proofs.Part)]
 
 
