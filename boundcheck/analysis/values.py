@@ -15,6 +15,7 @@ from boundcheck.logic.terms import PI, E, Op, Term, make, number
 _LN2: Final = make(Op.LN, 2)
 _FAMILIAR: Final = (E, PI, _LN2, E**2, PI**2, make(Op.SQRT, E), E - 1, E - 2, E / (E - 1))
 _IRRATIONAL_COST: Final = 20  # there are about this many irrational forms for each rational
+_TALLEST_SQUARE: Final = 10**5  # beyond this, a root is no simpler than the decimal
 _COINCIDENCE: Final = 0.2  # a form's height times the relative width of the range that holds it
 _OUTWARDS: Final = ("1.1", "1.25", "1.5", "2", "3", "5", "10", "30", "1e2", "1e3", "1e6", "1e12")
 _INWARDS: Final = (
@@ -114,7 +115,7 @@ def _forms(low: Fraction, high: Fraction) -> Iterator[tuple[int, Term]]:
     rational = _simplest(low, high)
     yield _height(rational), number(rational)
     square = _simplest(low**2, high**2)
-    if (height := _height(square)) < 10**7:
+    if (height := _height(square)) < _TALLEST_SQUARE:
         outside = max(k for k in range(1, math.isqrt(height) + 1) if height % k**2 == 0)
         root = make(Op.SQRT, height // outside**2)
         yield 2 * height, _times(Fraction(outside, square.denominator), root)
