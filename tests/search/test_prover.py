@@ -36,6 +36,7 @@ def prove(goal, hints=()):
 
 
 KINDS = {
+    "a quotient of unknown signs": ("ln(1 + z/x) >= (z/x)/(1 + z/x)", "1 + z/x > 0"),
     "linear": ("a + c < 2b", "a < b; c <= b"),
     "absolute values": ("abs(a - c) <= abs(a - b) + abs(b - c)",),
     "maxima": ("max(a, b) + min(a, b) = a + b",),

@@ -156,6 +156,8 @@ def tangents(task: Task) -> Moves:
         if (
             not context.scope.range(candidate.u).positive
             or (c := _best_scale(task, candidate)) is None
+            # The inverse of a quotient may not read back in the form whose sign is known.
+            or not context.scope.evident(term_of(candidate.u * c) > 0)
         ):
             yield None
             continue
