@@ -1,6 +1,6 @@
 """The best value of a constant, over every step that depends on it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -138,7 +138,7 @@ class _Search:
             jobs=owner.settings.workers,
         )
         self._unproved: dict[Place, Step] = {}
-        self._verdicts: dict[tuple[Term, bool], bool] = {}
+        self._verdicts: dict[tuple[Term, object], bool] = {}
 
     def run(self) -> BestValue:
         best = BestValue(self._name, self._current, len(set(self._places)))
@@ -244,7 +244,7 @@ class _Search:
                 return self._proves(value, patient=False)
             edge = side.nearest.size
             slack = abs(size(value) - edge) / (abs(edge) or 1)
-            if self._proves(side.base, patient=True):
+            if self._mends_unproved(side.base):
                 return self._proves(value, patient=_SOME_SLACK <= slack < _MUCH_SLACK)
             safer = side.direction * (size(side.base) - size(value)) > 0
             return safer and slack >= _MUCH_SLACK and self._proves(value, patient=False)
@@ -257,12 +257,15 @@ class _Search:
             beyond = rungs(self._family, bracket.failure.size, side.direction)
             yield from filter(self._family.survives, beyond)
 
-    def _documents(self, value: Term) -> list[Document]:
-        """With only the lemmas that have dependent steps as their own."""
-        names = {each.step.id.lemma for each in self._dependents}
+    def _documents(self, value: Term, places: Collection[Place]) -> list[Document]:
+        """With only the lemmas that have these places as their own."""
+        wanted = [
+            each for each, at in zip(self._dependents, self._places, strict=True) if at in places
+        ]
+        names = {each.step.id.lemma for each in wanted}
         overrides: Overrides = {**self._owner.overrides, self._name: value}
         documents = []
-        for path in dict.fromkeys(each.document for each in self._dependents):
+        for path in dict.fromkeys(each.document for each in wanted):
             document = self._owner.sources.document(path, overrides)
             known = (*document.imported, *document.lemmas)
             own = tuple(lemma for lemma in known if lemma.name in names)
@@ -275,9 +278,15 @@ class _Search:
             settings = self._owner.settings
             timeout = settings.timeout * (1 if patient else _HASTE)
             self._verdicts[value, patient] = self._keeps_to_sources(value, timeout) and self._check(
-                value, replace(settings, timeout=timeout)
+                value, replace(settings, timeout=timeout), set(self._places)
             )
         return self._verdicts[value, patient]
+
+    def _mends_unproved(self, value: Term) -> bool:
+        """Whether the steps that stayed unknown are proved at this value, given the whole time."""
+        if (key := (value, frozenset(self._unproved))) not in self._verdicts:
+            self._verdicts[key] = self._check(value, self._owner.settings, set(self._unproved))
+        return self._verdicts[key]
 
     def _keeps_to_sources(self, value: Term, timeout: float) -> bool:
         for member, dependent in enumerate(self._dependents):
@@ -288,11 +297,11 @@ class _Search:
                     return False
         return True
 
-    def _check(self, value: Term, settings: Settings) -> bool:
-        if not self._dependents:
+    def _check(self, value: Term, settings: Settings, places: set[Place]) -> bool:
+        if not places:
             return True
-        documents = self._documents(value)
-        observer = _Dependents(set(self._places))
+        documents = self._documents(value, places)
+        observer = _Dependents(places)
         with suppress(_Decided):
             check_documents(
                 documents, settings, observer=observer, cache=self._owner.cache, errata=False

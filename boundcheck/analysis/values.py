@@ -118,7 +118,7 @@ def _forms(low: Fraction, high: Fraction) -> Iterator[tuple[int, Term]]:
     if (height := _height(square)) < _TALLEST_SQUARE:
         outside = max(k for k in range(1, math.isqrt(height) + 1) if height % k**2 == 0)
         root = make(Op.SQRT, height // outside**2)
-        yield 2 * height, _times(Fraction(outside, square.denominator), root)
+        yield _IRRATIONAL_COST * height, _times(Fraction(outside, square.denominator), root)
     for constant in _FAMILIAR:
         multiple = _simplest(low / size(constant), high / size(constant))
         yield _IRRATIONAL_COST * _height(multiple), _times(multiple, constant)
