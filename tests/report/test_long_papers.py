@@ -91,3 +91,10 @@ def test_skipped_displays_are_listed(write):
     text, (skipped,) = paper.with_name("r.md").read_text("utf-8"), results.skipped_displays
     assert "[1 display](#trust-skipped) of the paper went unchecked" in text
     assert f"| `paper.tex:{skipped.span.line}` | area |" in text
+
+
+def test_the_table_of_verdicts_counts_every_step(write, tmp_path):
+    text = "lemma a\n real x\n assume x > 0\n example x = 1\n show x >= 0\nlemma b\n show 1 < 2"
+    results = boundcheck.write_report(write(text), output=tmp_path / "r.md", timeout=60, jobs=1)
+    (totals,) = re.findall(r"all steps(.*)", (tmp_path / "r.md").read_text("utf-8"))
+    assert sum(map(int, re.findall(r"\d+", totals))) == len(results.steps) == 3

@@ -23,7 +23,17 @@ from boundcheck.run.explain import outcome
 from boundcheck.run.results import LemmaResult, Results
 
 _MOST_ROWS: Final = 16
-_COLUMNS: Final = ("proved", "failed", "unknown", "erratum", "cited", "unchecked")
+_COLUMNS: Final = (
+    "proved",
+    "failed",
+    "unknown",
+    "erratum",
+    "not needed",
+    "example",
+    "cited",
+    "unchecked",
+)
+_PLURALS: Final = {"erratum": "errata", "example": "examples"}
 _CONCERNS: Final = ("failed", "unknown", "erratum", "unchecked")
 
 
@@ -52,7 +62,7 @@ def verdicts(results: Results, catalogue: Catalogue) -> Iterator[Block]:
 
     rows = [[(name,), *cells(tally)] for name, tally in tallies.items()]
     rows += [[("all steps",), *cells(total)]] * (len(rows) > 1)
-    head = ["lemma" if by_lemma else "file", *(w.replace("erratum", "errata") for w in columns)]
+    head = ["lemma" if by_lemma else "file", *(_PLURALS.get(w, w) for w in columns)]
     yield Table("p" + "r" * len(columns), head, rows)
 
 
