@@ -69,6 +69,20 @@ def test_a_failed_write_leaves_the_earlier_report(report, write, monkeypatch, tm
     assert set(tmp_path.iterdir()) == {paper, earlier}
 
 
+def test_a_plot_is_kept_until_its_step_changes(report, write, monkeypatch):
+    def page():
+        report("paper.bound", "-o", "out.html", "--repair=0")
+        return Path("out.html").read_text("utf-8")
+
+    write(FALSE)
+    drawn = page()
+    monkeypatch.setattr("boundcheck.report.figures.slack.slack_plot", lambda step: None)
+    assert "The slack as" in drawn
+    assert page() == drawn
+    write(FALSE.replace("x^2", "x^3"))
+    assert "The slack as" not in page()
+
+
 def test_best_values_are_kept_until_the_file_changes(report, write):
     def constants(*options):
         assert report("paper.bound", "-o", "out.md", *options).exit_code == 0

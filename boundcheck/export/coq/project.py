@@ -111,9 +111,8 @@ def _uses(lemmas: Sequence[Lemma], documents: Sequence[Document]) -> dict[int, l
 def _summary(steps: Sequence[ExportedStep]) -> str:
     proved = [step for step in steps if step.result.verdict is Verdict.PROVED]
     exported, scalar = sum(bool(s.theorems) for s in proved), sum(s.is_scalar for s in proved)
-    return (
-        f"theorems for {exported:,} of {len(proved):,} proved steps, of which {scalar:,} are scalar"
-    )
+    others = len(proved) - scalar
+    return f"theorems for {exported:,} of {scalar:,} proved scalar steps ({others:,} not scalar)"
 
 
 def _entries(module: _Module) -> Iterator[str]:
