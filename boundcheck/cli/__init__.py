@@ -4,7 +4,7 @@ import gc
 import sys
 
 INTERRUPTED = 130
-_OBJECTS_A_COLLECTION = 200_000  # a run keeps most of what it makes, so collecting often is slow
+_OBJECTS_A_COLLECTION = 2_000_000  # a run keeps most of what it makes, so collecting often is slow
 _SECONDS_A_THREAD = 0.0002  # so that reading files does not keep the workers waiting
 _NEED_A_WORKER = ("check", "prove", "tighten", "report", "export")
 
