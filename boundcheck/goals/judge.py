@@ -46,9 +46,11 @@ def certify(goal: Goal, proof: Proof) -> Certificate:
     return Certificate(goal, proof, check_proof(goal, proof).needs_solver)
 
 
-def repetition(goal: Goal) -> Certificate:
-    """That the claim follows from itself."""
-    return certify(Goal(goal.variables, (goal.claim,), goal.claim), Evident(whole_claim(goal)))
+def repetition(goal: Goal) -> Certificate | None:
+    """That the claim follows from itself, unless a negation has respelled its domain."""
+    with suppress(Rejected):
+        return certify(Goal(goal.variables, (goal.claim,), goal.claim), Evident(whole_claim(goal)))
+    return None
 
 
 def confirm(goal: Goal, point: Point) -> Instance:

@@ -141,8 +141,9 @@ class _Attempt:
             return self._judge_example(task.obligation.point)
         for candidate in task.candidates:
             self._offer(candidate)
-        if self._goal.claim in self._given(()).premises:
-            return self._complete(judge.repetition(self._goal))
+        repeats = self._goal.claim in self._given(()).premises
+        if repeats and (repeated := judge.repetition(self._goal)) is not None:
+            return self._complete(repeated)
         if len(task.facts) > _MANY_FACTS and (bare := self._prove_without_facts()) is not None:
             return self._complete(bare)
         lanes: list[Lane[Any, Certificate | Evidence]]

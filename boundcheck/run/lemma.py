@@ -117,8 +117,9 @@ class LemmaCheck:
         # A budget, or a `use` that takes over events, leaves out premises that may be in the clash.
         if self._vacuous is not None and set(drawn_on(self._vacuous)) <= set(goal.premises):
             return GoalResult(obligation, self._vacuous)
-        if (pointed := self._pointed.get(goal.premises)) and _repeats(obligation, proved):
-            return _repetition(obligation, pointed)
+        pointed = self._pointed.get(goal.premises)
+        if pointed and _repeats(obligation, proved) and (same := _repetition(obligation, pointed)):
+            return same
         facts, doubts = proved.relevant_to(goal.claim), self._doubts.relevant_to(goal.claim)
         task = Task(obligation, seconds, facts, doubts, step.hints)
         if pointed:
@@ -249,11 +250,12 @@ def _repeats(obligation: Obligation, proved: FactIndex) -> bool:
     return is_plain and (goal.claim in goal.premises or goal.claim in proved)
 
 
-def _repetition(obligation: Obligation, pointed: Answer) -> GoalResult:
+def _repetition(obligation: Obligation, pointed: Answer) -> GoalResult | None:
     """The kernel has nothing to work out here, so it needs no worker."""
     from boundcheck.goals import judge
 
     assert pointed.instance is not None
-    certificate = judge.repetition(obligation.goal)
+    if (certificate := judge.repetition(obligation.goal)) is None:
+        return None
     evidence = judge.proved(obligation, certificate.goal.premises, certificate, pointed.instance)
     return GoalResult(obligation, evidence, facts=evidence.facts, cached=pointed.cached)

@@ -73,3 +73,9 @@ def test_a_claim_that_is_already_a_fact_is_offered_that_fact_alone():
     for bound in range(100):
         index.add(x > bound)
     assert index.relevant_to(x > 7) == (x > 7,)
+
+
+def test_a_repeated_premise_that_is_not_evident_is_searched_for(check_text):
+    premise = "not (forall k: (k > 0 implies f(k) > 1) and 1/f(k) > 0)"
+    text = f"lemma a\n real f(k), x\n assume x > 0, {premise}\n example x = 1, f = k -> 1\n"
+    assert check_text(text + f" have x > -1\n show {premise}").verdict == "proved"

@@ -169,9 +169,6 @@ class _Mean:
         _, self._distribution, self._body = claim.args
         self._own = dict.fromkeys(_variables(self._body))
 
-    def _finite(self, body: Term) -> Term:
-        return make(Op.FINITE, OUTCOME, self._distribution, body)
-
     def _known(self) -> list[Term]:
         """What is given to be finite in mean."""
         facts = (f for f in self._book.scope.facts if f.op is Op.FINITE)
