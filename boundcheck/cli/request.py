@@ -7,7 +7,7 @@ from boundcheck.analysis import advise
 from boundcheck.cli.console import complain
 from boundcheck.language.document import Document
 from boundcheck.run.cache import Cache
-from boundcheck.run.pool import start_worker
+from boundcheck.run.pool import KERNEL, SEARCH, start_worker
 from boundcheck.run.results import LemmaResult, Results
 from boundcheck.run.schedule import Observer, Run
 from boundcheck.run.settings import Advice, Settings
@@ -28,7 +28,9 @@ class Request:
     def read(self, run: Run | None = None) -> list[Document]:
         """Input errors are reported at once. The `run` begins on each file as it is read."""
         files = sum(len(files_at(path)) for path in self.paths or PAPERS if path)
-        start_worker(min(files, self.settings.workers))
+        # Beside the reading of one file a core is free, so loading the search costs little.
+        may_recall = files > 1 and self.settings.cache
+        start_worker(min(files, self.settings.workers), KERNEL if may_recall else SEARCH)
         documents = read_lemmas(self.paths, self.overrides, self.only, run.begin if run else None)
         for diagnostic in errors_of(documents):
             complain(str(diagnostic))

@@ -14,6 +14,7 @@ from boundcheck.cli.summary import badge, print_evidence, print_summary, print_t
 from boundcheck.run.cache import SessionCache
 from boundcheck.run.digests import digest
 from boundcheck.run.explain import explain_repairs, outcome
+from boundcheck.run.pool import start_worker
 from boundcheck.run.results import LemmaResult, Results, StepResult
 from boundcheck.run.sources import PAPERS, Sources, UnknownName
 from boundcheck.run.watching import Watcher
@@ -31,6 +32,7 @@ def keep_checking(request: Request, as_json: bool) -> NoReturn:
         with suppress(_Outdated):
             session.check(saved)
             complain("watching for changes; Ctrl-C ends it")
+        start_worker()  # so that the next edit finds the search loaded
         saved = session.watcher.wait()
         if not as_json:
             say()

@@ -41,10 +41,7 @@ _LEAST_POINT_SEARCH: Final = 0.25  # seconds, even for a proof that came at the 
 _LONGEST_TRIMMING: Final = 1.0  # seconds, for dropping needless premises from a proof
 
 
-def warm_up() -> None:
-    """Import what search loads lazily, so that the first step's time is its own."""
-    for library in ("numpy", "z3"):
-        import_module(library)
+import_module("z3")  # search would load it later, and charge the time to one step
 
 
 def decide(task: Task) -> Answer:

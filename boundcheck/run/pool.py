@@ -18,11 +18,13 @@ from typing import Any, Final
 
 from boundcheck.run import wire
 
-WARM_UP = "boundcheck.run.decide:warm_up"
+# What a worker may load ahead of its first call. A run that finds all in the cache needs no search.
+KERNEL: Final = "boundcheck.run.findings"
+SEARCH: Final = "boundcheck.run.decide"
+_LOAD: Final = "boundcheck.run.worker:load"
 _START_SECONDS: Final = 120.0
 _BOOTSTRAP: Final = (
-    "import sys; sys.path[:] = sys.argv[2:]; "
-    "from boundcheck.run.worker import serve; serve(sys.argv[1])"
+    "import sys; sys.path[:] = sys.argv[1:]; from boundcheck.run.worker import serve; serve()"
 )
 _ENVIRONMENT: Final = {
     "OMP_NUM_THREADS": "1",
@@ -52,7 +54,9 @@ class Cancelled(Exception):
 class _Worker:
     def __init__(self) -> None:
         self.worn = False
-        self._ready, self._codec = False, wire.Codec()
+        self._codec = wire.Codec()
+        self._modules: set[str] = set()
+        self._loading = 0
         self._replies: SimpleQueue[bytes | None] = SimpleQueue()
         launched: SimpleQueue[subprocess.Popen[bytes] | OSError] = SimpleQueue()
         threading.Thread(target=self._attend, args=(launched,), daemon=True).start()
@@ -74,18 +78,21 @@ class _Worker:
                 self._replies.put(message)
         self._replies.put(None)
 
-    def wait_until_ready(self) -> None:
-        if self._ready:
-            return
+    def begin_loading(self, module: str) -> None:
+        if module not in self._modules:
+            self._modules.add(module)
+            self._loading += 1
+            self.ask(_LOAD, (module,), _START_SECONDS)
+
+    def wait_until_loaded(self) -> None:
         try:
-            complaint = self._next_reply(_START_SECONDS)
+            while self._loading:
+                self.answer(_START_SECONDS)
+                self._loading -= 1
         except WorkerLost as error:
             raise WorkerUnavailable(f"could not start a worker: {error}") from None
-        if complaint:
-            raise WorkerUnavailable(f"could not start a worker: {complaint.decode()}")
-        self._ready = True
 
-    def call(self, function: str, arguments: tuple[object, ...], seconds: float) -> Any:
+    def ask(self, function: str, arguments: tuple[object, ...], seconds: float) -> None:
         try:
             request = self._codec.dumps((function, arguments, seconds))
         except RecursionError:
@@ -95,19 +102,18 @@ class _Worker:
                 wire.send(self.process.stdin, request)
         except (OSError, ValueError):
             pass  # it has died, and the missing reply says how
-        value, error, self.worn = pickle.loads(self._next_reply(seconds))
-        if error:
-            raise WorkerLost(f"the worker failed with {error}")
-        return self._codec.loads(value)
 
-    def _next_reply(self, seconds: float) -> bytes:
+    def answer(self, seconds: float) -> Any:
         try:
             reply = self._replies.get(timeout=seconds)
         except Empty:
             raise WorkerLost("the worker overran its time and was stopped", overran=True) from None
         if reply is None:
             raise WorkerLost(f"the worker crashed with status {self.process.returncode}")
-        return reply
+        value, error, self.worn = pickle.loads(reply)
+        if error:
+            raise WorkerLost(f"the worker failed with {error}")
+        return self._codec.loads(value)
 
     def kill(self) -> None:
         self.process.kill()
@@ -117,7 +123,7 @@ class _Worker:
 def _launch() -> "subprocess.Popen[bytes]":
     # In a group of its own, a worker never sees Ctrl-C: the parent does, and kills it.
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _BOOTSTRAP, WARM_UP, *map(str, sys.path)],
+        [sys.executable, "-P", "-c", _BOOTSTRAP, *map(str, sys.path)],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -132,21 +138,25 @@ def _launch() -> "subprocess.Popen[bytes]":
 _idle: Final[list[_Worker]] = []
 
 
-def start_worker(wanted: int = 1) -> None:
-    """Start workers until this many are idle, so that they get ready while the input is read."""
-    for _ in range(wanted - len(_idle)):
+def start_worker(wanted: int = 1, module: str = SEARCH) -> None:
+    """Have this many workers stand by, and load a module while the input is read."""
+    workers = []
+    for _ in range(wanted):
         with suppress(WorkerUnavailable):  # the first call will try again, and report it
-            _idle.append(_Worker())
+            workers.append(_take_worker(module))
+    _idle.extend(workers)
 
 
-def _take_worker() -> _Worker:
+def _take_worker(module: str) -> _Worker:
     while True:
         try:
             worker = _idle.pop()
+            if worker.process.poll() is not None:
+                continue
         except IndexError:
-            return _Worker()
-        if worker.process.poll() is None:
-            return worker
+            worker = _Worker()
+        worker.begin_loading(module)
+        return worker
 
 
 @atexit.register
@@ -178,19 +188,20 @@ class Crew:
         """The value of `module:function` in a worker.
 
         Raises `WorkerLost` if it raises, crashes or takes more than `seconds`. The wait for a
-        worker to start does not count, and `on_wait` is told its length.
+        worker to load the module does not count, and `on_wait` is told its length.
         """
         asked = time.perf_counter()
         with self._lock:
             if self._dismissed:
                 raise Cancelled
-            worker = _take_worker()
+            worker = _take_worker(function.partition(":")[0])
             self._busy.add(worker)
         reusable = False
         try:
-            worker.wait_until_ready()
+            worker.wait_until_loaded()
             on_wait(time.perf_counter() - asked)
-            value = worker.call(function, arguments, seconds)
+            worker.ask(function, arguments, seconds)
+            value = worker.answer(seconds)
             reusable = not worker.worn
             return value
         except (WorkerLost, WorkerUnavailable):

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from queue import SimpleQueue
@@ -23,28 +24,26 @@ _RECURSION_LIMIT: Final = 5000
 _PR_SET_PDEATHSIG: Final = 1
 
 
-def serve(warm_up: str) -> None:
-    """Call `warm_up`, say so with an empty message, and answer calls until the parent goes."""
+def serve() -> None:
+    """Answer calls until the parent goes."""
     calls: SimpleQueue[bytes] = SimpleQueue()
     requests, replies = (os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0))
     os.dup2(2, 1)  # whatever a library prints must not reach the parent as a message
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     _confine()
-    gc.disable()  # imports make much that lasts, and no garbage worth the time
-    try:
-        resolve_name(warm_up)()
-    except Exception as error:
-        wire.send(replies, _describe(error).encode())
-        return
-    gc.freeze()
     gc.set_threshold(100_000)  # a search makes many small objects, and keeps most of them
-    gc.enable()
-    wire.send(replies, b"")
     answered, codec = 0, wire.Codec()
     while True:
         value, error_text = _answer(calls.get(), codec)
         answered += 1
         wire.send(replies, pickle.dumps((value, error_text, _is_worn(answered))))
+
+
+def load(module: str) -> None:
+    gc.disable()  # imports make much that lasts, and no garbage worth the time
+    import_module(module)
+    gc.freeze()
+    gc.enable()
 
 
 def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
@@ -61,13 +60,9 @@ def _answer(message: bytes, codec: wire.Codec) -> tuple[bytes, str]:
         faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
         return codec.dumps(resolve_name(function)(*arguments)), ""
     except Exception as error:
-        return b"", _describe(error)
+        return b"", f"{type(error).__name__}: {error}"
     finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-def _describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 def _confine() -> None:

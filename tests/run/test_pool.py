@@ -16,10 +16,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 @pytest.fixture
-def crew(monkeypatch):
-    """Workers that skip the heavy imports."""
+def crew():
     pool.stop_workers()
-    monkeypatch.setattr(pool, "WARM_UP", "os:getpid")
     yield Crew()
     pool.stop_workers()
 
@@ -100,10 +98,22 @@ def test_blas_has_one_thread(crew):
     assert crew.call("os:getenv", "OPENBLAS_NUM_THREADS", seconds=AMPLE) == "1"
 
 
-def test_a_broken_installation_is_named(crew, monkeypatch):
-    monkeypatch.setattr(pool, "WARM_UP", "no_such_library:load")
+def test_a_broken_installation_is_named(crew):
     with pytest.raises(WorkerUnavailable, match="no_such_library"):
-        crew.call("os:getpid", seconds=AMPLE)
+        crew.call("no_such_library:load", seconds=AMPLE)
+
+
+def test_loading_a_module_is_not_charged_to_the_call(crew, write, tmp_path, monkeypatch):
+    write("import time; time.sleep(1.5); answer = lambda: 42", "slow_to_load.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert crew.call("slow_to_load:answer", seconds=1) == 42
+
+
+def test_rechecking_loads_no_search(crew):
+    pool.start_worker(1, pool.KERNEL)
+    loaded = crew.call("builtins:eval", "list(__import__('sys').modules)", seconds=AMPLE)
+    assert "boundcheck.kernel.check" in loaded
+    assert {"boundcheck.search", "numpy", "z3"}.isdisjoint(loaded)
 
 
 def test_a_dismissed_crew_takes_no_calls(crew):
@@ -115,8 +125,8 @@ def test_a_dismissed_crew_takes_no_calls(crew):
 STUCK_COMMAND = """
 import sys
 from boundcheck.cli import main
-from boundcheck.run import lemma, pool
-pool.WARM_UP, lemma.DECIDE = "os:getpid", "stuck:decide"
+from boundcheck.run import lemma
+lemma.DECIDE = "stuck:decide"
 sys.argv[1:] = ["check", "paper.bound", "--jobs", "2", "--timeout", "1000"]
 main()
 """
