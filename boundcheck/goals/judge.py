@@ -29,7 +29,7 @@ from boundcheck.logic.binders import opened
 from boundcheck.logic.domains import defined, requirements
 from boundcheck.logic.formulas import negate
 from boundcheck.logic.goal import Goal, Hidden
-from boundcheck.logic.terms import FALSE, SCALARS, Op, Sort, Term, join, number, substitute
+from boundcheck.logic.terms import FALSE, SCALARS, Op, Sort, Term, fits, join, number, substitute
 
 _SHOWN_CONSTANTS: Final = (1000, 10, 1)  # the first at which a family's member can be evaluated
 
@@ -121,7 +121,7 @@ def unbounded_on(obligation: Obligation, family: Point) -> Goal:
             raise Rejected(f"the value of {name.name} may not vary in this way")
         if name.sort not in SCALARS:
             check_function(name, value)
-        elif value.sort is not name.sort and (name.sort, value.sort) != (Sort.REAL, Sort.INT):
+        elif not fits(value, name):
             raise Rejected(f"the value of {name.name} has another sort")
         parts.append(defined(value))
     for formula in (*goal.premises, negate(claim)):

@@ -55,7 +55,7 @@ def read_terms(rows: list[list[Any]]) -> dict[int, Term]:
     terms: dict[int, Term] = {}
     for index, (head, *rest) in enumerate(rows):
         if head in _OPERATORS:
-            term = make(_OPERATORS[head], *[terms[i] for i in rest])
+            term = make(_OPERATORS[head], *map(terms.__getitem__, rest))
         elif head == "apply":
             term = apply(str(rest[0]), [terms[i] for i in rest[2:]], Sort(rest[1]))
         else:
@@ -126,9 +126,15 @@ def read_nodes(rows: list[dict[str, Any]], terms: Mapping[int, Term]) -> Proof:
 
     for index, row in enumerate(rows):
         values = [read(row[name], annotation) for name, annotation in _FIELDS[row["by"]]]
-        nodes[index] = _KINDS[row["by"]](*values)
+        nodes[index] = _node(row["by"], *values)
     proof: Proof = read({"node": len(nodes) - 1}, "Proof")
     return proof
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _node(kind: str, *values: Any) -> object:
+    """Equal nodes are mostly one object, so that a proof which many points carry is known again."""
+    return _KINDS[kind](*values)
 
 
 def to_json(proof: Proof) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from boundcheck.kernel.proofs import (
     Proof,
     Rule,
     Solver,
+    Specialise,
     Subdivision,
     Substitute,
     Suppose,
@@ -40,10 +41,12 @@ from boundcheck.logic.taylor import Box, variable_atom
 from boundcheck.logic.terms import (
     COMPARISONS,
     FALSE,
+    SCALARS,
     Op,
     Sort,
     Term,
     equal,
+    fits,
     make,
     substitute,
     variables_of,
@@ -186,8 +189,8 @@ class Checker:
             case Conjunction(_, parts):
                 self.expect_each(scope, proof, parts, conjuncts(claim))
             case Suppose(_, then):
-                fits = then.claim is FALSE or then.claim in disjuncts(claim)
-                _require(fits, "it proves none of the alternatives", proof)
+                enough = then.claim is FALSE or then.claim in disjuncts(claim)
+                _require(enough, "it proves none of the alternatives", proof)
                 self.check(scope.assume(*suppositions(claim, then.claim)), then)
             case Cases(_, disjunction, branches):
                 cases = disjuncts(self.check(scope, disjunction))
@@ -216,6 +219,13 @@ class Checker:
                 self._require_new(scope, proof, name, claim)
                 _require(name.sort is bound.sort, "the variable has another sort", proof)
                 self.expect(scope, then, substitute(body, {bound: name}))
+            case Specialise(_, names, values, then):
+                chosen = dict(zip(names, values, strict=True))
+                for name, value in chosen.items():
+                    self._require_new(scope, proof, name, value)
+                    _require(name.sort in SCALARS and fits(value, name), "bad sort", proof)
+                general = self.check(scope.without(scope.facts), then)
+                _require(substitute(general, chosen) is claim, "that is no instance of it", proof)
             case Subdivision():
                 self._subdivision(scope, proof)
             case Solver(_, premises, integers):

@@ -51,7 +51,12 @@ def copied(point: Point) -> dict[Term, Term]:
 
 
 def outcome_count(point: Point) -> int:
-    tables = (result_of(value) for value in point.values())
+    return _outcome_count(*point.values())
+
+
+@lru_cache(maxsize=16)
+def _outcome_count(*values: Term) -> int:
+    tables = map(result_of, values)
     counts = {len(table.args) for table in tables if table.op is Op.TABLE}
     if len(counts) > 1:
         raise Rejected("the tables must have one entry for each outcome")
@@ -165,6 +170,6 @@ class Unsettled(Undecided):
         self.formula = formula
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1 << 10)
 def _check_closed(claim: Term, proof: Proof) -> None:
     check_proof(Goal((), (), claim), proof)

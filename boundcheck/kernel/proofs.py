@@ -132,6 +132,16 @@ class Arbitrary:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Specialise:
+    """What is proved of some new variables, with no facts, holds for any values of them."""
+
+    claim: Term
+    variables: tuple[Term, ...]
+    values: tuple[Term, ...]
+    then: Proof
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Cut:
     """Divide a box in two where `variable` is `at`."""
 
@@ -177,6 +187,7 @@ Proof: TypeAlias = (
     | Substitute
     | Without
     | Arbitrary
+    | Specialise
     | Subdivision
     | Solver
 )

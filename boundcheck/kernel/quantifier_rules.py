@@ -8,10 +8,6 @@ from boundcheck.logic.domains import is_integer
 from boundcheck.logic.terms import Op, Sort, Term, equal, function_of, make, substitute
 
 
-def _fits(value: Term, bound: Term) -> bool:
-    return value.sort is bound.sort or (value.sort, bound.sort) == (Sort.INT, Sort.REAL)
-
-
 def detach(implication: Term) -> Instance:
     """From `F implies G` and F, conclude G."""
     require(implication.op is Op.IMPLIES, "an implication")
@@ -83,17 +79,7 @@ def integer_instance(universal: Term, value: Term) -> Instance:
     return Instance((universal, is_integer(value)), substitute(body, {bound: value}))
 
 
-def instances(universal: Term, *values: Term) -> Instance:
-    """What holds for all values of several variables holds for these."""
-    body, names = universal, []
-    for value in values:
-        require(body.op is Op.FORALL and _fits(value, body.args[0]), "a variable for each value")
-        names.append(body.args[0])
-        body = body.args[1]
-    return Instance((universal,), substitute(body, dict(zip(names, values, strict=True))))
-
-
 TABLE: Final = (
-    *(detach, obtain, induction, instances, integer_instance, equal_arguments),
+    *(detach, obtain, induction, integer_instance, equal_arguments),
     *(sup_above, sup_least, sup_attained),
 )

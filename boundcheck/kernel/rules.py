@@ -14,7 +14,7 @@ from boundcheck.kernel.instance import require as _require
 from boundcheck.logic.calculus import continuous, derivative, smooth
 from boundcheck.logic.domains import is_integer
 from boundcheck.logic.formulas import negate
-from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, equal, make, substitute
+from boundcheck.logic.terms import COMPARISONS, PI, E, Op, Sort, Term, equal, fits, make, substitute
 
 
 def _converse(equivalence: Instance) -> Instance:
@@ -56,8 +56,7 @@ def example(existential: Term, value: Term) -> Instance:
 
 
 def _require_sort(value: Term, variable: Term) -> None:
-    fits = value.sort is variable.sort or (value.sort, variable.sort) == (Sort.INT, Sort.REAL)
-    _require(fits, f"a value of sort {variable.sort}")
+    _require(fits(value, variable), f"a value of sort {variable.sort}")
 
 
 def congruence(x: Term, f: Term, a: Term, b: Term) -> Instance:

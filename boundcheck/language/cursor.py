@@ -44,8 +44,10 @@ class Cursor:
         return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
 
     def take(self) -> Token:
-        self._position += 1
-        self.last, self.next = self.next, self.peek(0)
+        self.last = self.next
+        if self._position + 1 < len(self._tokens):
+            self._position += 1
+            self.next = self._tokens[self._position]
         return self.last
 
     def accept(self, symbol: str) -> bool:

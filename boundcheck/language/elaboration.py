@@ -98,10 +98,14 @@ class Namespace:
         bindings = chain.from_iterable([names.values() for names in self.names.maps])
         return frozenset([binding.term for binding in bindings if type(binding) is Variable])
 
+    def spellings(self) -> set[str]:
+        """The names of the `variables`."""
+        return {term.name for term in self.variables()}
+
     def bind(self, name: Name, sort: Sort, *, random: bool = False) -> Term:
         """A parameter or a bound variable. It gains primes if a `let` might mention its name."""
         self.require_new(name, may_shadow=True)
-        spelling, taken = name.name, {term.name for term in self.variables()}
+        spelling, taken = name.name, self.spellings()
         while spelling in taken:
             spelling += "'"
         term = variable(spelling, sort)

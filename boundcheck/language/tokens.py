@@ -133,7 +133,7 @@ _TOKEN: Final = re.compile(
     re.VERBOSE,
 )
 _TO_MINUS: Final = str.maketrans(dict.fromkeys(_MINUSES, "-") | {"⁄": "/"})
-_GAPS: Final = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|[“„][^“”"\n]*+[”“"])|(?:\s|\#.*)+""")
+_GAPS: Final = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|[“„][^“”"\n]*+[”“"])|(?! [^\s#])(?:\s|\#.*)+""")
 
 
 def on_one_line(text: str) -> str:

@@ -16,7 +16,7 @@ from boundcheck.logic.terms import (
     fresh,
     function_of,
     make,
-    variable,
+    unused_name,
 )
 
 
@@ -51,11 +51,10 @@ def _parameters(
     if isinstance(node, Binder) and node.word == "->":
         names, body = [bound.name for bound in node.bounds], node.body
     elif isinstance(node, Name) and getattr(namespace.names.get(node.name), "parameters", None):
-        taken = namespace.variables() | {variable(name) for name in namespace.names}
-        names = []
+        taken, names = namespace.spellings().union(*namespace.names.maps), []
         for parameter in wanted:
-            taken |= {new := fresh(parameter.name, parameter.sort, taken)}
-            names.append(Name(node.start, node.end, new.name))
+            taken.add(new := unused_name(parameter.name, taken))
+            names.append(Name(node.start, node.end, new))
         body = Call(node.start, node.end, node, tuple(names))
     else:
         return inner, [fresh(p.name, p.sort, inner.variables()) for p in wanted], node

@@ -14,7 +14,6 @@ from boundcheck.logic.polynomials import (
     PRIME,
     UNIT,
     Atom,
-    Exponent,
     Monomial,
     Poly,
     monomial,
@@ -36,57 +35,82 @@ class Ranges:
     def __init__(self, bounds: Mapping[Poly, Interval]) -> None:
         self._bounds = bounds
         self._atoms: dict[Atom, Interval] = {}
-        self._monomials: dict[Monomial, Interval] = {}
 
     def copy(self, bounds: Mapping[Poly, Interval]) -> "Ranges":
         """The enclosures so far, for bounds that are at least as narrow."""
         other = Ranges(bounds)
-        other._atoms, other._monomials = dict(self._atoms), dict(self._monomials)
+        other._atoms = dict(self._atoms)
         return other
 
     def forget(self, names: frozenset[Term]) -> None:
         """Drop the enclosures of whatever has all of these variables."""
         self._atoms = {a: i for a, i in self._atoms.items() if not names <= a.free}
-        self._monomials = {m: i for m, i in self._monomials.items() if not names <= m.free}
 
     def of(self, poly: Poly) -> Interval:
-        if (value := poly.rational) is not None:
-            return point(value)
-        if (gathered := _by_varying_part(poly)) is None:
-            parts = [self.of_monomial(part).scaled(c) for part, c in poly.terms.items()]
-        else:
-            parts = [self.of_monomial(part) * factor for part, factor in gathered.items()]
-        natural = reduce(Interval.__add__, parts)
-        scale, key = shape(poly)
-        if (known := self._bounds.get(key)) is None:
-            return natural
-        known = known.scaled(scale)
-        return natural & (known + point(poly.constant) if poly.constant else known)
+        key, atoms = _outline(poly)
+        return _of_poly(poly, self._bounds.get(key), *map(self.of_atom, atoms))
 
     def of_monomial(self, part: Monomial) -> Interval:
-        if (found := self._monomials.get(part)) is None:
-            found = self.of_powers(part.powers) if part.free else _of_constant(part)
-            self._monomials[part] = found
-        return found
-
-    def of_powers(self, powers: Mapping[Atom, Exponent]) -> Interval:
-        factors = [self.of_atom(base) ** power for base, power in powers.items()]
-        return reduce(Interval.__mul__, factors) if factors else _ONE
+        if not part.free:
+            return _of_constant(part)
+        return _of_monomial(part, *map(self.of_atom, part.powers))
 
     def of_atom(self, base: Atom) -> Interval:
         if (found := self._atoms.get(base)) is None:
-            found = _image(base, [self.of(arg) for arg in base.args])
-            if base.op not in (GROUP, PRIME):
-                found &= self._bounds.get(base.poly, REALS)
-            if base.sort is Sort.INT:
-                found = _whole(found)
-            self._atoms[base] = found
+            known = self._bounds.get(base.poly, REALS)
+            found = self._atoms[base] = _of_atom(base, known, *map(self.of, base.args))
         return found
+
+
+# The arithmetic is remembered apart from any one set of bounds, since scopes have much in common.
+# Intervals are compared by identity.
+
+
+@lru_cache(maxsize=1 << 14)
+def _outline(poly: Poly) -> tuple[Poly, tuple[Atom, ...]]:
+    """Its `shape`, if it is not a rational, and the atoms that vary."""
+    key = shape(poly)[1] if poly.rational is None else poly
+    return key, tuple([base for base in poly.atoms if base.free])
+
+
+@lru_cache(maxsize=1 << 14)
+def _of_poly(poly: Poly, known: Interval | None, *atoms: Interval) -> Interval:
+    """`known` bounds its shape, and `atoms` enclose those of its `_outline`."""
+    if (value := poly.rational) is not None:
+        return point(value)
+    enclosure = dict(zip(_outline(poly)[1], atoms, strict=True)).__getitem__
+
+    def varying(part: Monomial) -> Interval:
+        return _of_monomial(part, *map(enclosure, part.powers))
+
+    if (gathered := _by_varying_part(poly)) is None:
+        parts = [varying(part).scaled(c) for part, c in poly.terms.items()]
+    else:
+        parts = [varying(part) * factor for part, factor in gathered.items()]
+    natural = reduce(Interval.__add__, parts)
+    if known is None:
+        return natural
+    known = known.scaled(shape(poly)[0])
+    return natural & (known + point(poly.constant) if poly.constant else known)
+
+
+@lru_cache(maxsize=1 << 14)
+def _of_monomial(part: Monomial, *atoms: Interval) -> Interval:
+    factors = list(map(pow, atoms, part.powers.values()))
+    return reduce(Interval.__mul__, factors) if factors else _ONE
+
+
+@lru_cache(maxsize=1 << 13)
+def _of_atom(base: Atom, known: Interval, *args: Interval) -> Interval:
+    found = _image(base, args)
+    if base.op not in (GROUP, PRIME):
+        found &= known
+    return _whole(found) if base.sort is Sort.INT else found
 
 
 @lru_cache(maxsize=1 << 12)
 def _of_constant(part: Monomial) -> Interval:
-    return Ranges({}).of_powers(part.powers)
+    return _of_monomial(part, *map(Ranges({}).of_atom, part.powers))
 
 
 @lru_cache(maxsize=1 << 13)
@@ -117,7 +141,7 @@ def _whole(interval: Interval) -> Interval:
     return _whole(found) if found.low_open or found.high_open else found
 
 
-def _image(base: Atom, args: list[Interval]) -> Interval:
+def _image(base: Atom, args: tuple[Interval, ...]) -> Interval:
     match base.op:
         case Op.ADD | Op.NUMBER:
             return args[0]

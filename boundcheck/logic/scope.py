@@ -25,6 +25,7 @@ _DIFFERENCES: Final = {
     Op.EQ: point(fmpq(0)),
     Op.NE: NONZERO,
 }
+_meet: Final = lru_cache(maxsize=1 << 12)(Interval.__and__)  # so that like scopes share bounds
 _UPWARD: Final = frozenset({Op.LT, Op.LE})
 
 
@@ -229,7 +230,7 @@ class Scope(Normaliser):
         if poly.rational is None:
             key, bound = bound_of(poly, known)
             old = self._bounds.get(key, REALS)
-            if (new := old & bound) is old and (poly in self._nonzero or not known.nonzero):
+            if (new := _meet(old, bound)) is old and (poly in self._nonzero or not known.nonzero):
                 return
             self._bounds[key] = new
             if known.nonzero:

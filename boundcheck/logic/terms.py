@@ -7,12 +7,14 @@ domain. A formula is a term of sort `BOOL`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from fractions import Fraction
-from itertools import count
+from functools import lru_cache
+from itertools import count, starmap
+from operator import attrgetter
 from threading import Lock
-from typing import Any, Final, NoReturn, TypeAlias
+from typing import Any, Final, NamedTuple, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
 
@@ -198,6 +200,14 @@ class Term:
         raise TypeError("a term has no truth value in Python")
 
 
+class _Kind(NamedTuple):
+    """All that matters about an argument, for the sort of its parent."""
+
+    op: Op
+    sort: Sort
+
+
+_kind_of: Final = attrgetter(*_Kind._fields)
 _NO_VALUE: Final = Fraction(0)
 _NO_VARIABLES: Final[frozenset[Term]] = frozenset()
 _interned: Final[WeakValueDictionary[tuple[object, ...], Term]] = WeakValueDictionary()
@@ -248,6 +258,7 @@ def number(value: int | Fraction) -> Term:
     return _intern(key, Op.NUMBER, (), sort, value=Fraction(value))
 
 
+@lru_cache(maxsize=1 << 12)
 def variable(name: str, sort: Sort = Sort.REAL) -> Term:
     if (term := _interned.get(key := (name, sort))) is not None:
         return term
@@ -290,12 +301,22 @@ def make(op: Op, *operands: Operand) -> Term:
         if arg.__class__ is not Term:
             args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
             break
+    return _node(op, args)
+
+
+@lru_cache(maxsize=1 << 15)  # quicker than the weak table, and it keeps passing terms alive
+def _node(op: Op, args: tuple[Term, ...]) -> Term:
     if (term := _interned.get(key := (op, args))) is not None:
         return term
-    return _intern(key, op, args, _checked_sort(op, args))
+    sort = _checked_sort(op, *map(_kind_of, args))
+    if op is Op.POW and args[0].sort is args[1].sort is Sort.INT:
+        sort = Sort.INT if args[1].op is Op.NUMBER and args[1].value >= 0 else sort
+    return _intern(key, op, args, sort)
 
 
-def _checked_sort(op: Op, args: tuple[Term, ...]) -> Sort:
+@lru_cache(maxsize=1 << 12)
+def _checked_sort(op: Op, *kinds: tuple[Op, Sort]) -> Sort:
+    args = [*starmap(_Kind, kinds)]
     if op is Op.TABLE:
         return _table_sort(args)
     if len(args) < 2 if op in VARIADIC else len(args) != _ARITY.get(op):
@@ -325,21 +346,18 @@ def _checked_sort(op: Op, args: tuple[Term, ...]) -> Sort:
     return _sort_of(op, args)
 
 
-def _table_sort(entries: tuple[Term, ...]) -> Sort:
+def _table_sort(entries: Sequence[_Kind]) -> Sort:
     sorts = {entry.sort for entry in entries}
     if not sorts or not (sorts <= {Sort.REAL, Sort.INT} or sorts == {Sort.BOOL}):
         raise ValueError("a table needs numbers, or else truth values")
     return FUNCTION_SORTS[Sort.REAL if len(sorts) > 1 else sorts.pop()]
 
 
-def _sort_of(op: Op, args: tuple[Term, ...]) -> Sort:
+def _sort_of(op: Op, args: Sequence[_Kind]) -> Sort:
     if op in _FORMULAS:
         return Sort.BOOL
     if op in _KEEP_INTEGERS or op is Op.IF:
         integer = all(arg.sort is not Sort.REAL for arg in args)
-    elif op is Op.POW:
-        natural = args[1].op is Op.NUMBER and args[1].sort is Sort.INT and args[1].value >= 0
-        integer = natural and args[0].sort is Sort.INT
     else:
         integer = op in _GIVE_INTEGERS
     return Sort.INT if integer else Sort.REAL
@@ -369,23 +387,29 @@ def equal(left: Operand, right: Operand) -> Term:
 
 def with_args(term: Term, args: Iterable[Term]) -> Term:
     """The same operator or function at other arguments."""
-    if term.op is Op.APPLY:
-        return apply(term.name, args, term.sort)
-    return make(term.op, *args) if term.args else term
+    if not term.args:
+        return term
+    return apply(term.name, args, term.sort) if term.name else _node(term.op, tuple(args))
 
 
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, left to right, and every argument before its parent."""
     seen: set[Term] = set()
-    stack = [(term, False) for term in reversed(terms)]
-    while stack:
-        term, finished = stack.pop()
-        if finished:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            stack.extend((arg, False) for arg in reversed(term.args))
+    parents: list[Term] = []
+    waiting = [iter(terms)]
+    while waiting:
+        for term in waiting[-1]:
+            if term not in seen:
+                seen.add(term)
+                if term.args:
+                    parents.append(term)
+                    waiting.append(iter(term.args))
+                    break
+                yield term
+        else:
+            waiting.pop()
+            if parents:
+                yield parents.pop()
 
 
 def variables_of(*terms: Term) -> list[Term]:
@@ -396,9 +420,17 @@ def variables_of(*terms: Term) -> list[Term]:
 
 def fresh(stem: str, sort: Sort, taken: Collection[Term]) -> Term:
     """A variable whose name none of the `taken` variables has."""
-    names = {term.name for term in taken}
+    return variable(unused_name(stem, {term.name for term in taken}), sort)
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
     candidates = (f"{stem}{index or ''}" for index in count())
-    return variable(next(name for name in candidates if name not in names), sort)
+    return next(name for name in candidates if name not in taken)
+
+
+def fits(value: Term, name: Term) -> bool:
+    """Whether the value has the variable's sort. An integer is also a real."""
+    return value.sort is name.sort or (value.sort, name.sort) == (Sort.INT, Sort.REAL)
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -406,14 +438,18 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
     A function may be replaced by anything that `applied` takes.
     """
+    if INFINITY in values.values():
+        raise ValueError("infinity is not a value")
+    if term.free.isdisjoint(names := frozenset(values)):
+        return term
     done: dict[Term, Term] = dict(values)
 
     def visit(node: Term) -> Term:
-        if node.free.isdisjoint(values):
+        if names.isdisjoint(node.free):
             return node
         if node not in done:
             rebuilt = under_binder(node) if node.op in BINDERS else map(visit, node.args)
-            if node.op is Op.APPLY and function_of(node) in values:
+            if node.name and function_of(node) in names:
                 value = applied(values[function_of(node)], list(rebuilt))
                 # An integer function stays one, even if an integer parameter meets a real.
                 stretched = (node.sort, value.sort) == (Sort.INT, Sort.REAL)

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from hashlib import blake2b
+from itertools import repeat
 from typing import Final
 from weakref import WeakKeyDictionary
 
@@ -15,6 +17,8 @@ def digest(value: object) -> str:
     """Of a term or a plain value, or of tuples, mappings and dataclasses of them."""
     if isinstance(value, Term):
         return _of_terms.get(value) or _digest_term(value)
+    if isinstance(value, tuple) and value and all(map(isinstance, value, repeat(Term))):
+        return _digest_terms(value)
     if isinstance(value, tuple | list):
         return _hash(" ".join(map(digest, value)))
     if isinstance(value, Mapping):
@@ -22,6 +26,12 @@ def digest(value: object) -> str:
     if is_dataclass(value):
         return digest([type(value).__name__, *(getattr(value, f.name) for f in fields(value))])
     return _hash(repr(value))
+
+
+@lru_cache(maxsize=64)
+def _digest_terms(terms: tuple[Term, ...]) -> str:
+    """The goals of a lemma share their variables and premises."""
+    return digest(list(terms))
 
 
 def _digest_term(term: Term) -> str:

@@ -89,7 +89,7 @@ class _Pruner(Checker):
             (self.kept if lemma in kept else self.dropped).update(new)
 
     def _about_stand_ins(
-        self, scope: Scope, proof: Proof, whole: Abstraction, inner: Proof, aside: tuple[Term, ...]
+        self, scope: Scope, proof: Proof, whole: Abstraction, inner: Proof
     ) -> None:
         trace = self._trace
         supposed = {
@@ -102,7 +102,7 @@ class _Pruner(Checker):
         }
         for fact in trace.incidental.intersection(supposed):
             trace.incidental.update(supposed[fact])
-        self.check(scope.without(aside), inner)
+        self.check(scope.without(scope.facts), inner)
         kept = self._facts.setdefault(proof, set())
         kept.update(fact for fact, parts in supposed.items() if trace.uses(parts))
         trace.used = 0
@@ -124,15 +124,13 @@ class _Pruner(Checker):
             then = self.rebuilt(node.then)
             return Have(node.claim, lemmas, then) if lemmas else then
         if isinstance(node, Without):
-            facts, then = self._in_scope(node.facts), self.rebuilt(node.then)
+            facts = tuple(f for f in node.facts if f in self.kept or f not in self.dropped)
+            then = self.rebuilt(node.then)
             return Without(node.claim, facts, then) if facts else then
         if parts := taken_apart(node):
-            whole, inner, aside = parts
+            whole, inner = parts
             used = {f: plain for f, plain in whole.plain_facts.items() if f in self._facts[node]}
             whole, then = replace(whole, plain_facts=used), self.rebuilt(inner.then)
-            return whole.proof(Suppose(whole.plain, then), self._in_scope(aside))
+            return whole.proof(Suppose(whole.plain, then))
         kind = node.__class__
         return kind(*[self.rebuilt(getattr(node, name)) for name in field_names(kind)])
-
-    def _in_scope(self, facts: tuple[Term, ...]) -> tuple[Term, ...]:
-        return tuple(fact for fact in facts if fact in self.kept or fact not in self.dropped)

@@ -27,6 +27,7 @@ from boundcheck.kernel.proofs import (
     Proof,
     Rule,
     Solver,
+    Specialise,
     Subdivision,
     Substitute,
     Suppose,
@@ -98,6 +99,11 @@ def for_all(bound, body, name, then=None):
     return Arbitrary(make(Op.FORALL, bound, term(body)), name, then or Evident(instance))
 
 
+def special(claim, general, **values):
+    names = tuple(map(term, values))
+    return Specialise(term(claim), names, tuple(map(term, values.values())), fact(general))
+
+
 def boxes(claim, pieces, *facts):
     return Subdivision(term(claim), tuple(map(fact, facts)), pieces)
 
@@ -134,6 +140,7 @@ ACCEPTED = [
     ("x = y^2", replace("x >= 0", "x = y^2")),
     ("x > 0; y > 0", Without(term("x > 0"), (term("y > 0"),), POSITIVE)),
     ("x < 0", for_all(x, "exp(x) > 0", y)),
+    ("x < 0", special("exp(x)*exp(n) > 0", "exp(y)*exp(z) > 0", y="x", z="n")),
     ("x >= 0; x <= 1", boxes("x - x^2 < 0.51", Cut(x, Fraction(1, 2), 1, 1))),
     ("x >= 0; x <= 2; x^3 + x < 2", boxes("x <= 1", Cut(x, Fraction(1), 0, -1), "x^3 + x < 2")),
     ("", solve("x^2 + y^2 >= 2*x*y")),
@@ -206,6 +213,10 @@ REJECTED = [
     ("", for_all(x, "x = y", y)),
     ("", for_all(x, "floor(x) = x", n)),
     ("", for_all(x, "x > 0", term("1"))),
+    ("", special("x > 0", "exp(y) > 0", y="x")),
+    ("", special("floor(x) = x", "floor(n) = n", n="x")),
+    ("y > 0", special("x > 0", "y > 0", y="x")),
+    ("x = 1", replace("y = 1", "x = 1", special("y = 1", "x = 1", x="y"))),
     ("", Arbitrary(make(Op.EXISTS, x, x > x), y, Evident(TRUE))),
     ("x >= 0; x <= 1", boxes("x - x^2 < 1/4", Cut(x, Fraction(1, 2), 2, 2))),
     ("x >= 0; x <= 1", boxes("x > 0", Cut(x, Fraction(0), 0, 0))),

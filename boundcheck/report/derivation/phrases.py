@@ -43,7 +43,6 @@ LOGIC: Final = {
     "antisymmetry": "comparing both ways",
     "instance": "taking an instance",
     "integer_instance": "taking an instance",
-    "instances": "taking an instance",
     "detach": "",
     "equal_arguments": "substituting",
 }

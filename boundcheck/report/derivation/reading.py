@@ -38,7 +38,7 @@ from boundcheck.report.derivation.reasons import (
     Way,
     all_reasons,
 )
-from boundcheck.report.derivation.specialising import specialised
+from boundcheck.report.derivation.specialising import detached, specialised
 from boundcheck.report.model import Text, counted, inline, series
 
 _LONGEST_CITED: Final = 9  # symbols, of an assumption that is cited by repeating it
@@ -164,6 +164,8 @@ class Reader:
                 opening = "Take any ", inline(self._name(name)), "."
                 branch = Branch(opening, self._reason(context, then))
                 return Reason(Way.BRANCHES, claim, base, branches=[branch])
+            case proofs.Specialise():
+                return self._reason(context, specialised(proof))
             case proofs.Subdivision(_, facts, pieces):
                 return self._subdivision(context, claim, facts, pieces)
             case proofs.Solver(_, facts):
@@ -188,7 +190,7 @@ class Reader:
 
     def _rule(self, context: Context, rule: proofs.Rule) -> Reason:
         claim, base, spell = rule.claim, context.base, partial(self.spell, scope=context.base)
-        if (direct := specialised(rule)) is not None:
+        if (direct := detached(rule)) is not None:
             return self._reason(context, direct)
         if rule.name in SLOPES:
             return self._calculus(context, rule)

@@ -4,29 +4,24 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from boundcheck.kernel.proofs import Arbitrary, Part, Proof, Rule, Suppose, Without
+from boundcheck.kernel.proofs import Part, Proof, Rule, Specialise, Suppose
 from boundcheck.logic.terms import Term, substitute
 
 
-def specialised(rule: Rule) -> Proof | None:
-    """The general proof at the values to which it is applied, if the rule has that shape.
+def specialised(special: Specialise) -> Proof:
+    """The general proof, written at the values to which it is applied."""
+    values = dict(zip(special.variables, special.values, strict=True))
+    proof: Proof = _substituted(special.then, values, {})
+    return proof
 
-    What it supposed is in scope where the rule stands, so the result stands there too.
-    """
-    if rule.name != "detach":
+
+def detached(rule: Rule) -> Proof | None:
+    """The specialised proof without its supposition, if the rule only discharges that."""
+    if rule.name != "detach" or not isinstance(special := rule.conditions[0], Specialise):
         return None
-    special = rule.conditions[0]
-    if not (isinstance(special, Rule) and special.name == "instances"):
+    if not isinstance(special.then, Suppose):
         return None
-    proof, values = special.conditions[0], {}
-    proof = proof.then if isinstance(proof, Without) else proof
-    for value in special.args[1:]:
-        if not isinstance(proof, Arbitrary):
-            return None
-        values[proof.variable], proof = value, proof.then
-    if not isinstance(proof, Suppose):
-        return None
-    then: Proof = _substituted(proof.then, values, {})
+    then = specialised(replace(special, then=special.then.then))
     return then if then.claim is rule.claim else Suppose(rule.claim, then)
 
 

@@ -91,7 +91,7 @@ def in_numbers(context: Context, claim: Term, leaving_out: Collection[Term] = ()
     whole = Abstraction(plain_facts, claim, replaced(claim, stand_ins), stand_ins)
     bare, plain = Context(lambda: scope.without(scope.facts)), whole.plain
     kept = [option for option in disjuncts(plain) if option in disjuncts(whole.plain_claim)]
-    return whole.proof(bare.task(plain).suppose(kept[-1] if kept else FALSE), tuple(scope.facts))
+    return whole.proof(bare.task(plain).suppose(kept[-1] if kept else FALSE))
 
 
 def by_predicates(context: Context, claim: Term, depth: int = _MOST_PREDICATES) -> Proof:
