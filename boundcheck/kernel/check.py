@@ -17,6 +17,7 @@ from boundcheck.kernel.proofs import (
     Define,
     Evaluation,
     Evident,
+    Focus,
     Have,
     Proof,
     Rule,
@@ -125,9 +126,17 @@ def _quoted(claim: Term) -> str:
     return f"{claim!r:.300}" if claim.size <= _MAX_QUOTED_SIZE else "a long formula"
 
 
+class _Faulty(Rejected):
+    """Search meets many of these and reads none, so the message is made on demand."""
+
+    def __str__(self) -> str:
+        proof, fault = self.args
+        return f"{type(proof).__name__} for {_quoted(proof.claim)}: {fault}"
+
+
 def _require(holds: bool, fault: str, proof: Proof) -> None:
     if not holds:
-        raise Rejected(f"{type(proof).__name__} for {_quoted(proof.claim)}: {fault}")
+        raise _Faulty(proof, fault)
 
 
 def _count(pieces: Cut | int, counted: dict[Cut, int]) -> int:
@@ -213,6 +222,8 @@ class Checker:
                 self.expect(scope.substitute(name, value), then, claim)
             case Without(_, facts, then):
                 self.expect(scope.without(facts), then, claim)
+            case Focus(_, facts, then):
+                self.expect(scope.focused(facts), then, claim)
             case Arbitrary(_, name, then):
                 _require(claim.op is Op.FORALL, "the claim is not universal", proof)
                 bound, body = claim.args

@@ -123,6 +123,15 @@ class Without:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Focus:
+    """Work out ranges from these facts alone. The others may still be cited."""
+
+    claim: Term
+    facts: tuple[Term, ...]
+    then: Proof
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Arbitrary:
     """A claim about all values holds if it does for a new variable."""
 
@@ -186,6 +195,7 @@ Proof: TypeAlias = (
     | Define
     | Substitute
     | Without
+    | Focus
     | Arbitrary
     | Specialise
     | Subdivision

@@ -41,6 +41,7 @@ class Scope(Normaliser):
         self.facts: dict[Term, None] = dict(parent.facts) if parent else {}
         self.variables: frozenset[Term] = parent.variables if parent else frozenset()
         self.values: dict[Term, Term] = parent.values if parent else {}
+        self.focus: frozenset[Term] | None = parent.focus if parent else None
         self._unread: list[Term] | None = []  # None once they have been read
         self._bounds: dict[Poly, Interval] = {}
         self._nonzero: set[Poly] = set()
@@ -70,8 +71,18 @@ class Scope(Normaliser):
 
     def without(self, facts: Collection[Term]) -> Self:
         bare, dropped = type(self)(), set(facts)
-        bare.values, bare.variables = self.values, self.variables
+        bare.values, bare.variables, bare.focus = self.values, self.variables, self.focus
         return bare.assume(*[fact for fact in self.facts if fact not in dropped])
+
+    def focused(self, facts: Collection[Term]) -> Self:
+        """The same facts. Of them, and of any that are added, only these are read for ranges."""
+        bare = self.without(self.facts)
+        bare.focus = frozenset(facts)
+        return bare.assume(*self.facts)
+
+    def reads(self, fact: Term) -> bool:
+        """Whether this fact, if it is assumed, has a say in ranges."""
+        return fact.op in COMPARISONS and (self.focus is None or fact in self.focus)
 
     @property
     def bounds(self) -> Mapping[Poly, Interval]:
@@ -187,7 +198,7 @@ class Scope(Normaliser):
 
     def _learn(self, new: Sequence[Term]) -> None:
         """Record what comparisons say about ranges. Short ones go first: they give the signs."""
-        facts = [fact for fact in new if fact.op in COMPARISONS]
+        facts = list(filter(self.reads, new))
         # Only a fact that shares a variable with a new one can be read any better now.
         names = frozenset[Term]().union(*[fact.free for fact in facts])
         untouched = [f for f in self._doubtful if names.isdisjoint(f.free) and not self.values]

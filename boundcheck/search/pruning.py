@@ -9,7 +9,7 @@ from typing import Any
 
 from boundcheck.kernel import solver
 from boundcheck.kernel.check import Checker, facts_from, obligation, suppositions
-from boundcheck.kernel.proofs import Have, Proof, Solver, Suppose, Without
+from boundcheck.kernel.proofs import Focus, Have, Proof, Solver, Suppose, Without
 from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.scope import Scope
@@ -29,7 +29,8 @@ def pruned(goal: Goal, proof: Proof) -> tuple[Goal, Proof]:
     premises = _suppliers(goal.premises, {fact for fact in scope.facts if trace.uses([fact])})
     pruner.dropped.update(scope.facts)
     pruner.kept.update(facts_from(premises))
-    return replace(goal, premises=premises), pruner.rebuilt(proof)
+    focused = Focus(proof.claim, trace.behind_ranges(), pruner.rebuilt(proof))
+    return replace(goal, premises=premises), focused
 
 
 def _suppliers(premises: tuple[Term, ...], needed: set[Term]) -> tuple[Term, ...]:
@@ -54,6 +55,7 @@ class _Pruner(Checker):
         self._uses: dict[Proof, int] = {}
         self._lemmas: dict[Have, set[Proof]] = {}
         self._facts: dict[Proof, set[Term]] = {}  # of the proofs about stand-ins
+        self._in_focus: dict[Proof, dict[Term, None]] = {}  # likewise
         self._rebuilt: dict[Any, Any] = {}
 
     def check(self, scope: Scope, proof: Proof) -> Term:
@@ -105,6 +107,7 @@ class _Pruner(Checker):
         self.check(scope.without(scope.facts), inner)
         kept = self._facts.setdefault(proof, set())
         kept.update(fact for fact, parts in supposed.items() if trace.uses(parts))
+        self._in_focus.setdefault(proof, {}).update(dict.fromkeys(trace.behind_ranges()))
         trace.used = 0
         for fact in kept:
             scope.evident(fact)
@@ -131,6 +134,7 @@ class _Pruner(Checker):
             whole, inner = parts
             used = {f: plain for f, plain in whole.plain_facts.items() if f in self._facts[node]}
             whole, then = replace(whole, plain_facts=used), self.rebuilt(inner.then)
+            then = Focus(then.claim, tuple(self._in_focus[node]), then)
             return whole.proof(Suppose(whole.plain, then))
         kind = node.__class__
         return kind(*[self.rebuilt(getattr(node, name)) for name in field_names(kind)])

@@ -22,6 +22,7 @@ from boundcheck.kernel.proofs import (
     Define,
     Evaluation,
     Evident,
+    Focus,
     Have,
     Part,
     Proof,
@@ -139,6 +140,8 @@ ACCEPTED = [
     ("x > 0", define("x > -1", y, "x + 1")),
     ("x = y^2", replace("x >= 0", "x = y^2")),
     ("x > 0; y > 0", Without(term("x > 0"), (term("y > 0"),), POSITIVE)),
+    ("x > 1; y > 0", Focus(term("x > 0"), (term("x > 1"),), POSITIVE)),
+    ("x > 0", Focus(term("x > 0"), (), POSITIVE)),
     ("x < 0", for_all(x, "exp(x) > 0", y)),
     ("x < 0", special("exp(x)*exp(n) > 0", "exp(y)*exp(z) > 0", y="x", z="n")),
     ("x >= 0; x <= 1", boxes("x - x^2 < 0.51", Cut(x, Fraction(1, 2), 1, 1))),
@@ -196,6 +199,8 @@ REJECTED = [
     ("x = y; y = x", replace("x > 0", "x = y", replace("x > 0", "y = x"))),
     ("x^2 = 1", replace("x > 0", "x^2 = 1")),
     ("x > 0", Without(term("x > 0"), (term("x > 0"),), POSITIVE)),
+    ("x > 1", Focus(term("x > 0"), (), POSITIVE)),
+    ("", Focus(term("x > 0"), (term("x > 0"), term("x > 1")), POSITIVE)),
     # A variable stays taken when the facts about it are set aside.
     (
         "x = 1",

@@ -80,7 +80,7 @@ class Translation:
             case proofs.Substitute(_, equation, then):
                 ((formula, fact),) = self._later(context, [equation]).items()
                 return self.of(context.substituting(formula.args[0], formula.args[1], fact), then)
-            case proofs.Without(_, _, then):
+            case proofs.Without(_, _, then) | proofs.Focus(_, _, then):
                 return self.of(context, then)
         raise Untranslatable(_NOT_COVERED.get(type(proof), "its certificate has a quantifier"))
 

@@ -10,10 +10,10 @@ from functools import lru_cache
 from typing import Final, TypeAlias
 
 from boundcheck.kernel.check import last_step_holds
-from boundcheck.kernel.proofs import Evident, Proof
-from boundcheck.logic.formulas import conjuncts
+from boundcheck.kernel.proofs import Combination, Evident, Proof
+from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.scope import Scope
-from boundcheck.logic.terms import COMPARISONS, Op, Term
+from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, subterms
 from boundcheck.report.derivation.reasons import Reason
 
 Offer: TypeAlias = Callable[[], Reason]  # most facts go unused, so their reasons are found lazily
@@ -30,6 +30,13 @@ def is_range(formula: Term) -> bool:
 @lru_cache(maxsize=256)
 def widened(scope: Scope, *facts: Term) -> Scope:
     return scope.assume(*facts)
+
+
+@lru_cache(maxsize=1 << 10)
+def _conditions(formula: Term) -> set[Term]:
+    """The formulas inside this one, and their opposites."""
+    inside = [part for part in subterms(*formula.args) if part.sort is Sort.BOOL]
+    return {*inside, *map(negate, inside)}
 
 
 class Context:
@@ -60,18 +67,26 @@ class Context:
         base = self.base.without(facts) if self.base.facts.keys() & facts else self.base
         return Context(base, {f: offer for f, offer in self.offers.items() if f not in facts}, self)
 
-    def needs(self, proof: Proof) -> tuple[Scope, tuple[Term, ...]]:
+    def focused(self, facts: Collection[Term]) -> Context:
+        return Context(self.base.focused(facts), self.offers, self)
+
+    def _bearing_on(self, proof: Evident | Combination) -> list[Term]:
+        """The offers that bear on ranges, or settle a formula within the node."""
+        parts = proof.parts if isinstance(proof, Combination) else ()
+        stated = [proof.claim, *(factor.claim for part in parts for factor in part.factors)]
+        within = set[Term]().union(*map(_conditions, stated))
+        return [fact for fact in self.offers if fact in within or self.base.reads(fact)]
+
+    def needs(self, proof: Evident | Combination) -> tuple[Scope, tuple[Term, ...]]:
         """A scope in which the node's own inference holds, and the few offers that are in it."""
 
         def suffice(facts: tuple[Term, ...]) -> bool:
             return last_step_holds(widened(self.base, *facts), proof)
 
-        if not self.offers or suffice(()):
+        if not (offers := self._bearing_on(proof)) or suffice(()):
             return self.base, ()
         names = proof.claim.free
-        ranked = sorted(
-            self.offers, key=lambda f: (len(f.free - names), not f.free & names, f.size)
-        )
+        ranked = sorted(offers, key=lambda f: (len(f.free - names), not f.free & names, f.size))
         tries: list[tuple[Term, ...]] = [(fact,) for fact in ranked[:_SINGLE_TRIES]]
         if self._last_needed and self.offers.keys() >= set(self._last_needed):
             tries.insert(0, self._last_needed)
@@ -102,7 +117,8 @@ def _fewest(
 def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Term]:
     """The few facts of the scope, other than those cited, that make a claim evident."""
     names = claim.free.union(*(fact.free for fact in cited))
-    related = sorted((f for f in scope.facts if f not in cited and f.free & names), key=_plainness)
+    usable = (f for f in scope.facts if scope.reads(f) or f in _conditions(claim))
+    related = sorted((f for f in usable if f not in cited and f.free & names), key=_plainness)
     bare = scope.without(scope.facts)
 
     def suffice(facts: tuple[Term, ...]) -> bool:

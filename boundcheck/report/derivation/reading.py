@@ -160,6 +160,8 @@ class Reader:
                 return Reason(Way.APPLIED, claim, base, ("substituting",), grounds)
             case proofs.Without(_, facts, then):
                 return self._reason(context.without(facts), then)
+            case proofs.Focus(_, facts, then):
+                return self._reason(context.focused(facts), then)
             case proofs.Arbitrary(_, name, then):
                 opening = "Take any ", inline(self._name(name)), "."
                 branch = Branch(opening, self._reason(context, then))

@@ -17,7 +17,9 @@ _Value = TypeVar("_Value")
 
 
 class Trace:
-    """A set of facts is an integer, with a bit for each. `used` has those noted so far.
+    """A set of facts is an integer, with two bits for each. `used` has those noted so far.
+
+    One bit is for a fact that is cited, and the other for one that has narrowed a range.
 
     The `incidental` facts come with others, as a domain does with a premise, and are avoided.
     """
@@ -27,11 +29,17 @@ class Trace:
         self.incidental: set[Term] = set()
         self._bits: dict[Term, int] = {}
 
-    def bit(self, fact: Term) -> int:
-        return self._bits.setdefault(fact, 1 << len(self._bits))
+    def narrowing(self, fact: Term) -> int:
+        return self._bits.setdefault(fact, 1 << 2 * len(self._bits))
+
+    def citing(self, fact: Term) -> int:
+        return self.narrowing(fact) << 1
 
     def uses(self, facts: Iterable[Term]) -> bool:
-        return any(self.used & self._bits.get(fact, 0) for fact in facts)
+        return any(self.used & 0b11 * self._bits.get(fact, 0) for fact in facts)
+
+    def behind_ranges(self) -> tuple[Term, ...]:
+        return tuple(fact for fact, bit in self._bits.items() if self.used & bit)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -84,7 +92,7 @@ class TracedScope(Scope):
         stated = formula in self.facts
         if (not stated or formula in trace.incidental) and self._follows(formula):
             return True
-        trace.used = before | trace.bit(formula) if stated else before
+        trace.used = before | trace.citing(formula) if stated else before
         return stated
 
     def _noting(self, key: _Key, work: Callable[[_Key], _Value], remembered: bool) -> _Value:
@@ -107,7 +115,7 @@ class TracedScope(Scope):
             self._behind_answers = dict(parent._behind_answers)
 
     def _learn_fact(self, fact: Term) -> None:
-        outer, self.trace.used = self.trace.used, self.trace.bit(fact)
+        outer, self.trace.used = self.trace.used, self.trace.narrowing(fact)
         try:
             super()._learn_fact(fact)
         finally:
