@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Final
+from typing import Final, NamedTuple
 
 from boundcheck.logic.binders import attainable, converges, in_range
 from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.terms import (
     BINDERS,
+    COMPARISONS,
+    CONNECTIVES,
     FALSE,
     TRUE,
     Op,
@@ -24,8 +25,7 @@ from boundcheck.logic.terms import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Requirement:
+class Requirement(NamedTuple):
     """`subterm` is defined only if `condition` holds. The condition includes any guards."""
 
     subterm: Term
@@ -35,6 +35,7 @@ class Requirement:
 # Statements share most of their parts, so what each part requires is kept between calls.
 _known: Final[defaultdict[object, dict[Term, list[Requirement]]]] = defaultdict(dict)
 _MOST_KNOWN: Final = 50_000
+_TOTAL: Final = COMPARISONS | CONNECTIVES | {Op.ADD, Op.NEG, Op.MUL, Op.APPLY}  # the commonest
 
 
 def is_integer(term: Term) -> Term:
@@ -44,6 +45,8 @@ def is_integer(term: Term) -> Term:
 def own_conditions(term: Term) -> list[Term]:
     """What the outermost operator needs, given that its arguments are defined."""
     conditions: list[Term] = []
+    if term.op in _TOTAL:
+        return conditions
     match term:
         case Term(Op.DIV, (_, divisor)) if not literal_value(divisor):
             conditions = [make(Op.NE, divisor, 0)]
@@ -122,11 +125,12 @@ def requirements(
             else:
                 found, met = [], set[Term]()
                 for position, arg in enumerate(node.args):
-                    inner = [need for need in visit(arg) if need.condition not in met]
-                    found += [_guarded(node, position, need) for need in inner]
-                    # An argument is reached only once these are defined and, after `and`, true.
-                    if position == 0 or node.op is not Op.IF:
-                        met.update(need.condition for need in inner)
+                    if inner := visit(arg):
+                        inner = [need for need in inner if need.condition not in met]
+                        found += [_guarded(node, position, need) for need in inner]
+                        # An argument is reached only once these are defined and, after `and`, true.
+                        if position == 0 or node.op is not Op.IF:
+                            met.update([need.condition for need in inner])
                     if node.op is Op.AND or node.op is Op.IMPLIES:
                         met.update(conjuncts(arg))
                 found += own

@@ -8,10 +8,11 @@ otherwise the term stays an atom.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import factorial
+from operator import neg
 from typing import Final
 
 from flint import fmpq
@@ -106,6 +107,29 @@ def _logarithm(powers: tuple[tuple[Atom, Exponent], ...]) -> Poly:
     )
 
 
+@lru_cache(maxsize=1 << 15)
+def plain_form(term: Term) -> Poly | None:
+    """The normal form, if the term needs only the laws of rings, which hold in any scope."""
+    if term.op in _LEAVES:
+        return _leaf(term)
+    if term.op not in _PLAIN:
+        return None
+    args = [form for form in map(plain_form, term.args) if form is not None]
+    if len(args) < len(term.args):
+        return None
+    if term.op is Op.DIV:
+        return _multiplied(args[0], lift(1 / divisor)) if (divisor := args[1].rational) else None
+    return _applied(term, args) if term.op is Op.APPLY else _RING[term.op](*args)
+
+
+def _applied(term: Term, args: list[Poly]) -> Poly:
+    return atom(Op.APPLY, *map(reduced, args), name=term.name, sort=term.sort).poly
+
+
+_RING: Final[Mapping[Op, Callable[..., Poly]]] = {Op.ADD: added, Op.NEG: neg, Op.MUL: _multiplied}
+_PLAIN: Final = frozenset({*_RING, Op.DIV, Op.APPLY})
+
+
 class Normaliser(ABC):
     """The laws. A subclass supplies what is known about signs, and remembers results."""
 
@@ -130,19 +154,13 @@ class Normaliser(ABC):
             self.doubts += 1
             return _leaf(term)
         args = [self.normal(arg) for arg in term.args]
-        if op is Op.APPLY:
-            return atom(op, *map(reduced, args), name=term.name, sort=term.sort).poly
-        return self.call(op, *args)
+        return _applied(term, args) if op is Op.APPLY else self.call(op, *args)
 
     def call(self, op: Op, *args: Poly) -> Poly:
         """The normal form of an operator at normal arguments."""
+        if op in _RING:
+            return _RING[op](*args)
         match op:
-            case Op.ADD:
-                return added(*args)
-            case Op.NEG:
-                return -args[0]
-            case Op.MUL:
-                return _multiplied(*args)
             case Op.DIV:
                 return self.divide(*args)
             case Op.POW:

@@ -11,7 +11,7 @@ from flint import fmpq
 from boundcheck.logic.factoring import factor
 from boundcheck.logic.formulas import conjuncts, negate
 from boundcheck.logic.intervals import NONNEGATIVE, NONZERO, POSITIVE, REALS, Interval, point
-from boundcheck.logic.normal import Normaliser, added
+from boundcheck.logic.normal import Normaliser, added, plain_form
 from boundcheck.logic.polynomials import Poly, TooLarge, power_product
 from boundcheck.logic.ranges import Ranges, shape
 from boundcheck.logic.terms import COMPARISONS, Op, Term
@@ -96,6 +96,8 @@ class Scope(Normaliser):
         return self._ranges
 
     def normal(self, term: Term) -> Poly:
+        if not self.values and (found := plain_form(term)) is not None:
+            return found
         if self._unread is not None:
             self._read_facts()
         if (found := self._settled.get(term)) is not None:

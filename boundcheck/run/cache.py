@@ -74,9 +74,10 @@ class Cache:
         The second keeps a proof through a change to a premise that it does not use.
         """
         if self._folder is not None:
-            goal, kind = obligation.goal, (obligation.defines, obligation.point)
-            yield self._folder / f"{digest((goal, kind))}.json"
-            yield self._folder / f"{digest((goal.claim, kind, lemma))}.json"
+            goal = obligation.goal
+            claim = goal.claim, obligation.defines, obligation.point
+            yield self._folder / f"{digest((*claim, goal.variables, goal.premises))}.json"
+            yield self._folder / f"{digest((*claim, lemma))}.json"
 
 
 class SessionCache(Cache):

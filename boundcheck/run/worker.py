@@ -7,7 +7,9 @@ import pickle
 import signal
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,6 +22,7 @@ _MEGABYTE: Final = 2**20
 _DATA_LIMIT: Final = 420 * _MEGABYTE  # with the libraries' code, this stays under 500 MB
 _RETIRE_AT: Final = 280 * _MEGABYTE
 _RETIRE_AFTER_CALLS: Final = 500  # where memory cannot be measured
+_OBJECTS_A_COLLECTION: Final = 500_000
 _RECURSION_LIMIT: Final = 5000
 _PR_SET_PDEATHSIG: Final = 1
 
@@ -31,7 +34,9 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever a library prints must not reach the parent as a message
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     _confine()
-    gc.set_threshold(100_000)  # a search makes many small objects, and keeps most of them
+    gc.set_threshold(
+        _OBJECTS_A_COLLECTION
+    )  # a search makes many small objects, and keeps most of them
     answered, codec = 0, wire.Codec()
     while True:
         value, error_text = _answer(calls.get(), codec)
@@ -55,14 +60,25 @@ def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
 def _answer(message: bytes, codec: wire.Codec) -> tuple[bytes, str]:
     try:
         function, arguments, seconds = codec.loads(message)
-        # The parent kills a late worker. This timer needs no interpreter lock, so it also ends
-        # one that is stuck in C after its parent has died.
-        faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
-        return codec.dumps(resolve_name(function)(*arguments)), ""
+        with _fatal_after(seconds + 2):
+            return codec.dumps(resolve_name(function)(*arguments)), ""
     except Exception as error:
         return b"", f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def _fatal_after(seconds: float) -> Iterator[None]:
+    """The parent kills a late worker. This also ends one that is stuck in C, with no parent."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True, file=2)  # it starts a thread
+        cancel = faulthandler.cancel_dump_traceback_later
+    else:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        cancel = partial(signal.setitimer, signal.ITIMER_REAL, 0)
+    try:
+        yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        cancel()
 
 
 def _confine() -> None:
@@ -72,6 +88,7 @@ def _confine() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the parent may have ignored it
     if sys.platform == "linux":
         import ctypes
 

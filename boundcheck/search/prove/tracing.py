@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 from boundcheck.logic.intervals import REALS, Interval
+from boundcheck.logic.normal import plain_form
 from boundcheck.logic.polynomials import Poly, nested_atoms
 from boundcheck.logic.ranges import shape
 from boundcheck.logic.scope import Scope, bound_of
@@ -76,6 +77,8 @@ class TracedScope(Scope):
         return bounds
 
     def normal(self, term: Term) -> Poly:
+        if not self.values and (found := plain_form(term)) is not None:
+            return found
         self._read_facts()
         return self._noting(term, super().normal, term in self._settled or term in self._unsettled)
 
