@@ -302,13 +302,18 @@ class Exposition:
 def expound(
     results: Sequence[LemmaResult], catalogue: Catalogue, settings: Settings, plots: bool = True
 ) -> list[Exposition]:
-    memory = Memory(settings.cache)
-    lemmas = [Exposition(result, catalogue, memory if plots else None) for result in results]
-    asked = [(lemma, *each) for lemma in lemmas for each in lemma.requests]
-    made = derivations([each for _, each, _ in asked], memory, settings.workers)
-    for (lemma, _, lines), derivation in zip(asked, made, strict=True):
-        lemma.derivations.append(derivation)
-        lines += derivation.lines
+    memory, lemmas = Memory(settings.cache), list[Exposition]()
+
+    def requests() -> Iterator[Request]:
+        for result in results:
+            lemmas.append(Exposition(result, catalogue, memory if plots else None))
+            yield from (each for each, _ in lemmas[-1].requests)
+
+    made = derivations(requests(), memory, settings.workers)
+    for lemma in lemmas:
+        for each, lines in lemma.requests:
+            lemma.derivations.append(made[each.key])
+            lines += made[each.key].lines
     return lemmas
 
 

@@ -1,7 +1,8 @@
 """Many derivations: recalled if they were kept, and otherwise shared out among the workers."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import json
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Final
 
 from boundcheck.report.derivation.steps import Request, derive, outline
@@ -13,37 +14,51 @@ _BATCH: Final = 32
 _BATCH_SECONDS: Final = 120.0
 
 
-def derivations(requests: Sequence[Request], memory: Memory, workers: int) -> list[Derivation]:
-    distinct = {each.key: each for each in requests}
-    found = {key: known for key in distinct if (known := memory.recall(key, restorer(Derivation)))}
-    missing = [each for key, each in distinct.items() if key not in found]
-    in_workers = workers > 1 and len(missing) > 2 * _BATCH
-    made = _shared_out(missing, memory, workers) if in_workers else derive_batch(missing, memory)
-    found |= zip((each.key for each in missing), made, strict=True)
-    return [found[each.key] for each in requests]
-
-
-def derive_batch(requests: Sequence[Request], memory: Memory) -> list[Derivation]:
-    made = [derive(each) for each in requests]
-    for each, derivation in zip(requests, made, strict=True):
-        memory.keep(each.key, stored(derivation))
-    return made
-
-
-def _shared_out(requests: Sequence[Request], memory: Memory, workers: int) -> list[Derivation]:
-    crew, function = Crew(), f"{__name__}:{derive_batch.__name__}"
-
-    def call(batch: Sequence[Request]) -> list[Derivation]:
-        try:
-            return list(crew.call(function, batch, memory, seconds=_BATCH_SECONDS))
-        except WorkerLost:
-            if len(batch) == 1:
-                return [outline(*batch)]
-            return [derivation for each in batch for derivation in call([each])]
-
-    batches = [requests[start : start + _BATCH] for start in range(0, len(requests), _BATCH)]
+def derivations(requests: Iterable[Request], memory: Memory, workers: int) -> dict[str, Derivation]:
+    """By the key of each request. The workers begin while later requests are still being made."""
+    found: dict[str, Derivation] = {}
+    asked: set[str] = set()
+    batch: list[Request] = []
+    sent: list[Future[dict[str, Derivation]]] = []
+    crew = Crew()
     with ThreadPoolExecutor(workers) as threads:
         try:
-            return [derivation for batch in threads.map(call, batches) for derivation in batch]
+            for each in requests:
+                if each.key in asked:
+                    continue
+                asked.add(each.key)
+                if known := memory.recall(each.key, restorer(Derivation)):
+                    found[each.key] = known
+                else:
+                    batch.append(each)
+                if workers > 1 and len(batch) == _BATCH:
+                    sent.append(threads.submit(_in_worker, batch, memory, crew))
+                    batch = []
+            found |= _read(derive_batch(batch, memory))
+            for future in sent:
+                found |= future.result()
         finally:
             crew.dismiss()
+    return found
+
+
+def derive_batch(requests: Sequence[Request], memory: Memory) -> str:
+    """As JSON, which is far quicker to send than a tree of objects."""
+    made = {each.key: stored(derive(each)) for each in requests}
+    for key, data in made.items():
+        memory.keep(key, data)
+    return json.dumps(made)
+
+
+def _read(batch: str) -> dict[str, Derivation]:
+    return {key: restorer(Derivation)(data) for key, data in json.loads(batch).items()}
+
+
+def _in_worker(batch: Sequence[Request], memory: Memory, crew: Crew) -> dict[str, Derivation]:
+    function = f"{__name__}:{derive_batch.__name__}"
+    try:
+        return _read(crew.call(function, batch, memory, seconds=_BATCH_SECONDS))
+    except WorkerLost:
+        if len(batch) == 1:
+            return {batch[0].key: outline(*batch)}
+        return {each.key: _in_worker([each], memory, crew)[each.key] for each in batch}

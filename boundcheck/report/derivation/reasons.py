@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Final, NamedTuple
 
 from boundcheck.logic.scope import Scope
@@ -39,7 +40,7 @@ class Branch(NamedTuple):
     body: Reason
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Reason:
     """Why `claim` holds in `scope`. A `complete` one has words that also state its claim.
 
@@ -63,11 +64,16 @@ class Reason:
     def is_cited(self) -> bool:
         return self.way in (Way.GIVEN, Way.SUPPOSED)
 
-    @property
+    @cached_property
     def children(self) -> list[Reason]:
         factors = [factor for part in self.parts for factor in part.factors]
         bodies = [branch.body for branch in self.branches]
         return [*factors, *self.grounds, *self.background, *bodies]
+
+    @cached_property
+    def inside(self) -> set[Reason]:
+        """All that its branches rest on."""
+        return {each for branch in self.branches for each in all_reasons(branch.body)}
 
 
 def all_reasons(root: Reason, seen: set[Reason] | None = None) -> Iterator[Reason]:

@@ -45,10 +45,6 @@ def is_obvious(formula: Term) -> bool:
     return not formula.free or (ZERO in formula.args and not has_sums)
 
 
-def _inside(reason: Reason) -> set[Reason]:
-    return {each for branch in reason.branches for each in all_reasons(branch.body)}
-
-
 def _as_method(words: Text) -> Text:
     first = words[0]
     if isinstance(first, str):
@@ -120,7 +116,7 @@ class Selection:
 
     def merge(self, reason: Reason) -> bool:
         """A line within a branch rests on its assumption, and so cannot outlive the branch."""
-        inside = _inside(reason)
+        inside = reason.inside
         if reason.is_cited or any(each.key for each in (reason, *inside)):
             return False
         self.merged = self.merged | {reason, *(each for each in inside if not each.is_cited)}
@@ -143,7 +139,7 @@ class Selection:
             elif child not in into.seen:
                 self._gather(child, into, is_minor)
         if reason in self.merged:
-            for each in _inside(reason):
+            for each in reason.inside:
                 if each.way is Way.SUPPOSED:
                     into.cited.pop(each, None)
                     into.background.pop(each, None)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import Final
+from typing import Any, Final, get_args
 
 from boundcheck.goals.verdicts import Certificate, Proved
 from boundcheck.kernel import proofs
@@ -26,7 +26,7 @@ _MOST_NODES: Final = 1500  # of a certificate that is worth reading through
 _USE_LEAD: Final = "Its hypotheses follow"
 _LONGEST: Final = 3 * MOST_LINES
 _MOST_FACTS: Final = 5  # beyond which it is worth finding out which of them a hypothesis needs
-_BRANCHING: Final = proofs.Proof | proofs.Part
+_BRANCHING: Final = frozenset({*get_args(proofs.Proof), proofs.Part})
 
 _parts = lru_cache(maxsize=1 << 12)(conjuncts)
 
@@ -101,14 +101,14 @@ def _is_idea(node: proofs.Proof) -> bool:
 
 def _nodes(*certificates: Certificate) -> list[proofs.Proof]:
     seen: dict[proofs.Proof | proofs.Part, None] = {}
-    waiting: list[object] = [each.proof for each in certificates]
+    waiting: list[Any] = [each.proof for each in certificates]
     while waiting:
         item = waiting.pop()
         if isinstance(item, tuple):
             waiting += item
-        elif isinstance(item, _BRANCHING) and item not in seen:
+        elif type(item) in _BRANCHING and item not in seen:
             seen[item] = None
-            waiting += [getattr(item, field.name) for field in fields(item)]
+            waiting += [getattr(item, name) for name in item.__match_args__]
     return [item for item in seen if not isinstance(item, proofs.Part)]
 
 

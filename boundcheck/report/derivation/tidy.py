@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import Final
 
 from boundcheck.logic.factoring import factor as factored
-from boundcheck.logic.polynomials import TooLarge
+from boundcheck.logic.polynomials import Poly, TooLarge
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import BINDERS, ONE, ZERO, E, Op, Term, join, make, number, with_args
 from boundcheck.report.maths.layout import places
@@ -29,19 +30,30 @@ Fold = Callable[[Term], Term | None]
 
 def tidy(term: Term, fold: Fold = lambda term: None) -> Term:
     """`fold` may give a subterm another spelling, which is then left alone."""
-    return _Tidier(fold).visit(term)
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            if (spelled := fold(part)) is None:
+                spelled = _respelled(with_args(part, map(visit, part.args)))
+            done[part] = spelled
+        return done[part]
+
+    return visit(term)
 
 
 def shortest(term: Term, scope: Scope) -> Term:
     """Its normal form, multiplied out or factored. It has the term's value where `scope` holds."""
     with suppress(TooLarge):
-        poly = scope.normal(term)
-        if poly.rational is not None:
-            return tidy(term_of(poly))
-        return min(
-            tidy(term_of(poly)), tidy(term_of_product(*factored(poly))), key=lambda t: t.size
-        )
+        return _shortest(scope.normal(term))
     return tidy(term)
+
+
+@lru_cache(maxsize=1 << 10)
+def _shortest(poly: Poly) -> Term:
+    if poly.rational is not None:
+        return tidy(term_of(poly))
+    return min(tidy(term_of(poly)), tidy(term_of_product(*factored(poly))), key=lambda t: t.size)
 
 
 def _is_decimal(value: Fraction) -> bool:
@@ -160,42 +172,32 @@ def _exponential(exponent: Term) -> Term:
     return logs[0].args[0] if power is ONE else logs[0].args[0] ** power
 
 
-class _Tidier:
-    def __init__(self, fold: Fold) -> None:
-        self._fold = fold
-        self._done: dict[Term, Term] = {}
-
-    def visit(self, term: Term) -> Term:
-        if term not in self._done:
-            folded = self._fold(term)
-            self._done[term] = self._respelled(term) if folded is None else folded
-        return self._done[term]
-
-    def _respelled(self, term: Term) -> Term:
-        term = with_args(term, map(self.visit, term.args))
-        match term:
-            case Term(Op.NUMBER | Op.MUL | Op.DIV | Op.NEG):
-                return _product(term)
-            case Term(Op.ADD):
-                return _sum(_summands(term))
-            case Term(Op.EXP, (exponent,)):
-                return ONE if exponent is ZERO else _exponential(exponent)
-            case Term(Op.LN, (Term(Op.EXP, (inner,)),)):
-                return inner
-            case Term(Op.LN, (arg,)) if arg is ONE:
-                return ZERO
-            case Term(Op.POW, (base, exponent)) if exponent is ONE:
-                return base
-            case Term(Op.POW, (Term(Op.SQRT | Op.MUL) as base, exponent)) if exponent is _TWO:
-                return _squared(base)
-            case Term(Op.POW, (base, exponent)) if exponent is -ONE:
-                return _product(1 / base)
-            case Term(op, (Term(Op.NEG, (inner,)), right)) if op in _MIRRORED and right is ZERO:
-                return make(_MIRRORED[op], inner, ZERO)
-            case Term(op, (left, right)) if op in _MIRRORED and right.free and not left.free:
-                return make(_MIRRORED[op], right, left)
-            case Term(Op.AND, (Term(Op.GT | Op.GE) as low, Term(Op.LT | Op.LE) as high, *others)):
-                if low.args[0] is high.args[0]:  # 1 ≤ k ≤ n
-                    chain = make(Op.AND, make(_MIRRORED[low.op], *low.args[::-1]), high)
-                    return join(Op.AND, [chain, *others])
-        return term
+@lru_cache(maxsize=1 << 15)
+def _respelled(term: Term) -> Term:
+    """Of a term whose arguments are tidy."""
+    match term:
+        case Term(Op.NUMBER | Op.MUL | Op.DIV | Op.NEG):
+            return _product(term)
+        case Term(Op.ADD):
+            return _sum(_summands(term))
+        case Term(Op.EXP, (exponent,)):
+            return ONE if exponent is ZERO else _exponential(exponent)
+        case Term(Op.LN, (Term(Op.EXP, (inner,)),)):
+            return inner
+        case Term(Op.LN, (arg,)) if arg is ONE:
+            return ZERO
+        case Term(Op.POW, (base, exponent)) if exponent is ONE:
+            return base
+        case Term(Op.POW, (Term(Op.SQRT | Op.MUL) as base, exponent)) if exponent is _TWO:
+            return _squared(base)
+        case Term(Op.POW, (base, exponent)) if exponent is -ONE:
+            return _product(1 / base)
+        case Term(op, (Term(Op.NEG, (inner,)), right)) if op in _MIRRORED and right is ZERO:
+            return make(_MIRRORED[op], inner, ZERO)
+        case Term(op, (left, right)) if op in _MIRRORED and right.free and not left.free:
+            return make(_MIRRORED[op], right, left)
+        case Term(Op.AND, (Term(Op.GT | Op.GE) as low, Term(Op.LT | Op.LE) as high, *others)):
+            if low.args[0] is high.args[0]:  # 1 ≤ k ≤ n
+                chain = make(Op.AND, make(_MIRRORED[low.op], *low.args[::-1]), high)
+                return join(Op.AND, [chain, *others])
+    return term
