@@ -12,7 +12,7 @@ from flint import fmpq
 from boundcheck.kernel.errors import Rejected
 from boundcheck.kernel.proofs import Cut, Part, Proof
 from boundcheck.logic.polynomials import fraction, rational
-from boundcheck.logic.terms import Op, Sort, Term, apply, make, number, variable
+from boundcheck.logic.terms import Op, Sort, Term, apply, number, operation, variable
 
 FORMAT: Final = 1
 MAX_TERM_SIZE: Final = 10_000_000  # as if nothing were shared
@@ -21,6 +21,7 @@ _KINDS: Final = {kind.__name__.lower(): kind for kind in (*_PROOFS, Part, Cut)}
 _FIELDS: Final = {
     name: [(field.name, str(field.type)) for field in fields(kind)] for name, kind in _KINDS.items()
 }
+_SORTS: Final = {sort.value: sort for sort in Sort}
 _OPERATORS: Final = {op.value: op for op in Op if op not in (Op.NUMBER, Op.VARIABLE, Op.APPLY)}
 
 
@@ -53,13 +54,14 @@ class TermTable:
 def read_terms(rows: list[list[Any]]) -> dict[int, Term]:
     """The inverse of `TermTable`."""
     terms: dict[int, Term] = {}
-    for index, (head, *rest) in enumerate(rows):
-        if head in _OPERATORS:
-            term = make(_OPERATORS[head], *map(terms.__getitem__, rest))
-        elif head == "apply":
-            term = apply(str(rest[0]), [terms[i] for i in rest[2:]], Sort(rest[1]))
+    earlier = terms.__getitem__
+    for index, row in enumerate(rows):
+        if (op := _OPERATORS.get(row[0])) is not None:
+            term = operation(op, tuple(map(earlier, row[1:])))
+        elif row[0] == "apply":
+            term = apply(str(row[1]), map(earlier, row[3:]), _SORTS[row[2]])
         else:
-            term = _read_leaf(head, *rest)
+            term = _read_leaf(*row)
         if term.size > MAX_TERM_SIZE:
             raise ValueError(f"a term has over {MAX_TERM_SIZE:,} symbols")
         terms[index] = term
@@ -126,13 +128,13 @@ def read_nodes(rows: list[dict[str, Any]], terms: Mapping[int, Term]) -> Proof:
 
     for index, row in enumerate(rows):
         values = [read(row[name], annotation) for name, annotation in _FIELDS[row["by"]]]
-        nodes[index] = _node(row["by"], *values)
+        nodes[index] = _shared(row["by"], *values)
     proof: Proof = read({"node": len(nodes) - 1}, "Proof")
     return proof
 
 
 @lru_cache(maxsize=1 << 14, typed=True)
-def _node(kind: str, *values: Any) -> object:
+def _shared(kind: str, *values: Any) -> object:
     """Equal nodes are mostly one object, so that a proof which many points carry is known again."""
     return _KINDS[kind](*values)
 

@@ -266,10 +266,11 @@ class _Elaboration:
         for position, (node, arg) in enumerate(zip(nodes, args, strict=True)):
             formula = op in CONNECTIVES or (op is Op.IF and position == 0)
             self._namespace.of_sort(node, arg, formula=formula)
-        term = make(op, *[arg.term for arg in args])
-        if all(arg.written is arg.term for arg in args):
+        terms, written, _ = zip(*args, strict=True)
+        term = make(op, *terms)
+        if written == terms:
             return Meaning(term, term)
-        return Meaning(term, make(op, *[arg.written for arg in args]), consts_of(args))
+        return Meaning(term, make(op, *written), consts_of(args))
 
     def _name(self, name: Name) -> Meaning:
         if name.name in CONSTANTS:
@@ -293,7 +294,7 @@ class _Elaboration:
         """`a(k)`, for an undeclared `a_k` where `a` takes one argument."""
         names = self._namespace.names
         stem, _, index = name.name.rpartition("_")
-        if name.name in names or len(getattr(names.get(stem), "parameters", ())) != 1:
+        if not stem or name.name in names or len(getattr(names.get(stem), "parameters", ())) != 1:
             return None
         place = name.start, name.end
         if index.isascii() and index.isdigit() and len(index) < 10:

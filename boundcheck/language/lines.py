@@ -131,8 +131,9 @@ def _outside_brackets(tokens: list[Token]) -> Iterator[str]:
 
 def values_introduced(tokens: list[Token]) -> set[str]:
     """The names introduced that take no arguments."""
-    called = {a.text for a, b in pairwise(tokens) if b.symbol == "("}
-    if keyword_of(tokens) not in DECLARATIONS:
+    if keyword_of(tokens) in DECLARATIONS:
+        called = {a.text for a, b in pairwise(tokens) if b.symbol == "("}
+    else:
         called = {tokens[1].text} if tokens[2:3] and tokens[2].symbol == "(" else set()
     return set(names_introduced(tokens)) - called
 

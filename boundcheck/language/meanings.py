@@ -29,8 +29,9 @@ class Meaning(NamedTuple):
 
 def combined(build: Callable[..., Term], *parts: Meaning) -> Meaning:
     """Build the same thing from the parts' terms and from their written forms."""
-    term = build(*[part.term for part in parts])
-    return Meaning(term, build(*[part.written for part in parts]), consts_of(parts))
+    terms, written = [part.term for part in parts], [part.written for part in parts]
+    term = build(*terms)
+    return Meaning(term, term if written == terms else build(*written), consts_of(parts))
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,7 +144,7 @@ def on_one_line(text: str) -> str:
 def read_tokens(source: Source) -> list[Token]:
     """The tokens of a source, in which LaTeX that is only a name has become that name."""
     tokens = tokenize(source.text)
-    if all(token.category is not Category.LATEX for token in tokens):
+    if "$" not in source.text or all(token.category is not Category.LATEX for token in tokens):
         return tokens
     from boundcheck.language.latex.embedded import bind_latex
 
@@ -194,13 +194,17 @@ def _scan(text: str, offset: int = 0) -> Iterator[Token]:
             yield from _scan(unicodedata.normalize("NFKC", typed), start)
             yield Token(Category.SYMBOL, ")", ")", end, end)
         else:
-            category, standard = _standard(group, typed)
-            symbol = standard if category is Category.SYMBOL else ""
-            yield Token(category, standard, symbol, start, end, fresh_line)
+            yield Token._make((*_reading(group, typed), start, end, fresh_line, None))
         fresh_line = False
 
 
 @lru_cache(maxsize=1 << 12)
+def _reading(group: str, typed: str) -> tuple[Category, str, str]:
+    """The fields of a token that do not depend on its place."""
+    category, standard = _standard(group, typed)
+    return category, standard, standard if category is Category.SYMBOL else ""
+
+
 def _standard(group: str, typed: str) -> tuple[Category, str]:
     match group:
         case "name":

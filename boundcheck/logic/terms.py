@@ -140,7 +140,7 @@ class Term:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if (op := self.op) in _ARITY or op in VARIADIC:
-            return make, (op, *self.args)
+            return operation, (op, self.args)
         if op is Op.APPLY:
             return apply, (self.name, self.args, self.sort)
         return (number, (self.value,)) if op is Op.NUMBER else (variable, (self.name, self.sort))
@@ -301,11 +301,12 @@ def make(op: Op, *operands: Operand) -> Term:
         if arg.__class__ is not Term:
             args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
             break
-    return _node(op, args)
+    return operation(op, args)
 
 
 @lru_cache(maxsize=1 << 15)  # quicker than the weak table, and it keeps passing terms alive
-def _node(op: Op, args: tuple[Term, ...]) -> Term:
+def operation(op: Op, args: tuple[Term, ...]) -> Term:
+    """`make`, for operands that are all terms."""
     if (term := _interned.get(key := (op, args))) is not None:
         return term
     sort = _checked_sort(op, *map(_kind_of, args))
@@ -389,7 +390,7 @@ def with_args(term: Term, args: Iterable[Term]) -> Term:
     """The same operator or function at other arguments."""
     if not term.args:
         return term
-    return apply(term.name, args, term.sort) if term.name else _node(term.op, tuple(args))
+    return apply(term.name, args, term.sort) if term.name else operation(term.op, tuple(args))
 
 
 def subterms(*terms: Term) -> Iterator[Term]:

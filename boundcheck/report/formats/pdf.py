@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from importlib import import_module
 from importlib.resources import files
 from tempfile import TemporaryDirectory
 from typing import Final, assert_never
 
 from boundcheck.report import model
-from boundcheck.report.maths.typst import string, typst
+from boundcheck.report.maths.typst import Formulas, string
 from boundcheck.report.model import COLOURS, Block, Inline, Report, Shape, Text, Tone
 
 _OTHER_SCRIPTS: Final = re.compile("[\\u0530-\\u1cff\\u2e80-\\ud7ff]")
@@ -27,8 +28,8 @@ def render(report: Report) -> bytes:
 
 
 def source(report: Report) -> str:
+    formulas = Formulas()
     parts = [
-        files("boundcheck.report.formats").joinpath("assets", "report.typ").read_text("utf-8"),
         f"#set document(title: {string(report.title)})",
         f"#masthead({string(report.title)})",
     ]
@@ -37,11 +38,11 @@ def source(report: Report) -> str:
         is_long = sum(isinstance(block, model.Entry) for block in section.blocks) > _MANY_ENTRIES
         for block in section.blocks:
             if is_long and isinstance(block, model.Heading):
-                parts.append(
-                    "#pagebreak(weak: true)"
-                )  # Typst sets each run of pages on its own core
-            parts.append(f"#{_block(block)}")
-    return "\n".join(parts)
+                # Typst sets each run of pages on its own core.
+                parts.append("#pagebreak(weak: true)")
+            parts.append(f"#{_block(block, formulas)}")
+    style = files("boundcheck.report.formats").joinpath("assets", "report.typ").read_text("utf-8")
+    return "\n".join([style, *formulas.bindings, *parts])
 
 
 def _array(items: Iterable[str]) -> str:
@@ -52,30 +53,32 @@ def _colour(tone: Tone) -> str:
     return f'rgb("#{COLOURS[tone]}")'
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, formulas: Formulas) -> str:
+    prose = partial(_text, formulas=formulas)
     match block:
         case model.Paragraph(text, aside):
-            return f"{'aside' if aside else 'block'}({_text(text)})"
+            return f"{'aside' if aside else 'block'}({prose(text)})"
         case model.Heading(title, anchor):
             return f"subsection({string(title)}, {string(anchor)})"
         case model.Table(columns, head, rows):
-            cells = _array(_text(cell) for row in rows for cell in row)
+            cells = _array(prose(cell) for row in rows for cell in row)
             aligned = _array(_ALIGNMENTS[kind] for kind in columns)
             return f"listing({aligned}, {_array(map(string, head))}, {cells})"
         case model.Figure(drawings, caption):
-            return f"plot({_array(map(_drawing, drawings))}, {_text(caption)})"
+            return f"plot({_array(map(_drawing, drawings))}, {prose(caption)})"
         case model.Graph(_, drawings):
             return f"strips({_array(map(_drawing, drawings))})"
         case model.Claim(text, tag, anchor, mark, lines):
             steps = _array(
-                f"({line.depth}, {string(line.tag)}, {_text(_unlinked(line.text, anchor))})"
+                f"({line.depth}, {string(line.tag)}, {prose(_unlinked(line.text, anchor))})"
                 for line in lines
             )
-            verdict = _inline(mark) if mark else "none"
-            return f"claim({string(tag)}, {string(anchor)}, {_text(text)}, {verdict}, {steps})"
+            verdict = _inline(mark, formulas) if mark else "none"
+            return f"claim({string(tag)}, {string(anchor)}, {prose(text)}, {verdict}, {steps})"
         case model.Entry(title, anchor, mark, source, inner):
-            top = f"entry({string(title)}, {string(anchor)}, {_inline(mark)}, {_text(source)})"
-            whole = "{" + "\n".join([top, *map(_block, inner)]) + "}"
+            standing = _inline(mark, formulas)
+            top = f"entry({string(title)}, {string(anchor)}, {standing}, {prose(source)})"
+            whole = "{" + "\n".join([top, *(_block(each, formulas) for each in inner)]) + "}"
             is_finding = not block.keywords and len(inner) <= 2  # its plot stays on its page
             return f"together({whole})" if is_finding else whole
     assert_never(block)
@@ -92,16 +95,16 @@ def _unlinked(text: Text, anchor: str) -> Text:
     )
 
 
-def _text(text: Text) -> str:
-    return "{" + "; ".join(["[]", *map(_inline, text)]) + "}"
+def _text(text: Text, formulas: Formulas) -> str:
+    return "{" + "; ".join(["[]", *(_inline(part, formulas) for part in text)]) + "}"
 
 
-def _inline(part: Inline) -> str:
+def _inline(part: Inline, formulas: Formulas) -> str:
     match part:
         case str():
             return string(part)
         case model.Maths(box):
-            return typst(box)
+            return formulas.expression(box)
         case model.Code(text):
             return f"raw({string(text)})"
         case model.Link(text, anchor):

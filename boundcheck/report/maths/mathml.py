@@ -27,6 +27,7 @@ _TIGHT: Final = " lspace=0 rspace=0"
 _NEEDLESS_FORM: Final = re.compile(r"(?<!<math><mo) form=infix(?!>[^<]*</mo></math>)")
 
 
+@lru_cache(maxsize=1 << 12)
 def mathml(box: Box) -> str:
     """Browsers break no line within a `<math>` element, so each piece has its own."""
     whole = "<wbr>".join(

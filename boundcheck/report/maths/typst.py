@@ -17,15 +17,28 @@ def string(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
-def typst(box: Box) -> str:
-    """An expression whose value is the formula, which may break between its pieces."""
-    parts = []
-    for piece in pieces(box, boxes.PAPER):
-        last = boxes.items_of(piece)[-1]
-        parts.append(f"box($display({_maths(piece)})$)")
-        if isinstance(last, Atom) and last.role in _GAPS:
-            parts.append(f"h({_GAPS[last.role]}em, weak: true)")
-    return " + ".join(parts)
+class Formulas:
+    """Those of one document. Each is bound to a name, since a paper repeats most of them."""
+
+    def __init__(self) -> None:
+        self.bindings: list[str] = []
+        self._wholes: dict[Box, str] = {}
+        self._pieces: dict[Box, str] = {}
+
+    def expression(self, box: Box) -> str:
+        """Below the `bindings`, its value is the formula, which may break between its pieces."""
+        if (found := self._wholes.get(box)) is None:
+            found = self._wholes[box] = " + ".join(map(self._piece, pieces(box, boxes.PAPER)))
+        return found
+
+    def _piece(self, piece: Box) -> str:
+        if (name := self._pieces.get(piece)) is None:
+            name = self._pieces[piece] = f"piece{len(self.bindings)}"
+            last = boxes.items_of(piece)[-1]
+            gap = _GAPS.get(last.role) if isinstance(last, Atom) else None
+            after = f" + h({gap}em, weak: true)" if gap else ""
+            self.bindings.append(f"#let {name} = box($display({_maths(piece)})$){after}")
+        return name
 
 
 def _maths(box: Box) -> str:
