@@ -13,6 +13,7 @@ from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
 from math import comb
+from operator import attrgetter
 from typing import Final, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -25,6 +26,8 @@ Exponent: TypeAlias = int | Fraction
 GROUP: Final = Op.ADD  # an atom that is its one argument, in brackets
 PRIME: Final = Op.NUMBER  # an atom that is its one argument, an integer above 1
 
+_EXPANDING: Final = frozenset({GROUP, PRIME, Op.ABS})  # whole powers of these are multiplied out
+_op_of: Final = attrgetter("op")
 _NOTHING: Final = fmpq(0)
 
 MAX_PRODUCT_TERMS: Final = 1_000_000
@@ -98,13 +101,24 @@ def group(poly: Poly) -> Atom:
 class Monomial:
     """A product of powers of distinct atoms. Interned."""
 
-    __slots__ = ("__weakref__", "degree", "free", "order", "powers")
+    __slots__ = ("__weakref__", "_order", "free", "powers")
 
     def __init__(self, powers: tuple[tuple[Atom, Exponent], ...]) -> None:
         self.powers: Mapping[Atom, Exponent] = dict(powers)
         self.free: frozenset[Term] = frozenset[Term]().union(*[base.free for base, _ in powers])
-        self.degree = sum([power for base, power in powers if base.free])
-        self.order = (self.degree, [(base.rank, power) for base, power in powers])
+        self._order: tuple[Exponent, list[tuple[int, Exponent]]] | None = None
+
+    @property
+    def degree(self) -> Exponent:
+        return self.order[0]
+
+    @property
+    def order(self) -> tuple[Exponent, list[tuple[int, Exponent]]]:
+        if self._order is None:
+            powers = self.powers.items()
+            degree = sum([power for base, power in powers if base.free])
+            self._order = degree, [(base.rank, power) for base, power in powers]
+        return self._order
 
     def __repr__(self) -> str:
         factors = (f"{base}" + f"^{power}" * (power != 1) for base, power in self.powers.items())
@@ -188,7 +202,9 @@ class Poly:
 
     @property
     def lead(self) -> Monomial:
-        return max(self.terms, key=lambda part: part.order)
+        if len(self.terms) == 1:
+            return next(iter(self.terms))
+        return max(self.terms, key=attrgetter("order"))
 
     def __add__(self, other: Poly | int | fmpq) -> Poly:
         return total([self, lift(other)])
@@ -206,6 +222,8 @@ class Poly:
 
     def __mul__(self, other: Poly | int | fmpq) -> Poly:
         if not isinstance(other, Poly):
+            if other == 1:
+                return self
             return Poly({part: c * other for part, c in self.terms.items()} if other else {})
         if len(self.terms) * len(other.terms) > MAX_PRODUCT_TERMS:
             raise TooLarge
@@ -277,6 +295,8 @@ def _multiply(left: Monomial, right: Monomial) -> Monomial | Poly:
     powers = dict(left.powers)
     for base, power in right.powers.items():
         powers[base] = powers.get(base, 0) + power
+    if _EXPANDING.isdisjoint(map(_op_of, powers)):
+        return monomial(powers)
     result = power_product(powers)
     return next(iter(result.terms)) if list(result.terms.values()) == [1] else result
 
@@ -291,6 +311,8 @@ def _power_product(powers: tuple[tuple[Atom, Exponent], ...]) -> Poly:
     kept = dict(powers)
     factors = []
     for base, power in powers:
+        if base.op not in _EXPANDING:
+            continue
         whole = power // 1
         if base.op is PRIME and whole:
             prime = base.args[0].constant
