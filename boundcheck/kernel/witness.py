@@ -87,6 +87,7 @@ def check_witness(goal: Goal, point: Point) -> Refutation | Undefinedness:
         raise Rejected(f"could not decide the claim at the point: {error}") from error
 
 
+@lru_cache(maxsize=1 << 10)
 def _check_value(variable: Term, value: Term) -> None:
     name = variable.name
     if variable.op is not Op.VARIABLE or value.free:
