@@ -1,7 +1,7 @@
 """Deciding one goal. This runs in a worker, which is killed if it overruns."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -25,7 +25,7 @@ from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
 from boundcheck.run.constants import ConstantSearch
 from boundcheck.run.race import Lane, race
-from boundcheck.run.tasks import Answer, Examples, Task
+from boundcheck.run.tasks import SHARE_WITHOUT_DOUBTS, Answer, Examples, Task
 from boundcheck.search.interpret.support import supported
 from boundcheck.search.prover import Prover
 from boundcheck.search.pruning import pruned
@@ -120,7 +120,7 @@ class _Attempt:
             "the prover, given the unproved steps,",
             lambda: Prover(self._given(task.doubts), hints=task.hints),
             self._note_doubts,
-            share=1,
+            share=3,
             first_slice=_PROVER_SLICE,
             wanted=lambda: bool(task.doubts),
         )
@@ -145,7 +145,9 @@ class _Attempt:
             return self._complete(bare)
         lanes: list[Lane[Any, Certificate | Evidence]]
         lanes = [self._prover, self._refuter, self._clash, self._doubter]
-        found = race(lanes, self._time_left())
+        found = race(lanes, self._time_left(), until=lambda: self._follows_from)
+        if found is None and self._follows_from:
+            found = race(lanes, min(self._time_left(), SHARE_WITHOUT_DOUBTS * task.seconds))
         if isinstance(found, Certificate):
             return self._complete(found)
         self._has_point()
@@ -168,7 +170,8 @@ class _Attempt:
 
     def _certify(self, goal: Goal, proof: Proof) -> Certificate:
         """With only what the proof uses, so that it is quick to recheck and survives most edits."""
-        if self._task.facts or len(goal.premises) > _FEW_PREMISES or not goal.is_about_numbers:
+        has_steps = len(goal.premises) > len(self._goal.premises)
+        if has_steps or len(goal.premises) > _FEW_PREMISES or not goal.is_about_numbers:
             with suppress(Exception):  # pruning is search, and may fail in any way
                 return judge.certify(*pruned(goal, proof))
         return judge.certify(goal, proof)
@@ -215,40 +218,27 @@ class _Attempt:
             return Unknown((f"the kernel could not evaluate the premises here: {error}",))
 
     def _judge_clash(self, proof: Proof) -> Vacuous:
-        def goal_of(premises: Sequence[Term]) -> Goal:
-            return judge.contradiction(self._goal, premises)
-
-        _, certificate = self._trim(self._goal.premises, goal_of, proof, self._clash.spent)
-        return judge.vacuous(self._task.obligation, certificate)
-
-    def _note_doubts(self, proof: Proof) -> Certificate | None:
-        """The race goes on, since a proof or a witness may yet turn up without these steps."""
-        needed, certificate = self._trim(self._task.doubts, self._given, proof, self._doubter.spent)
-        self._follows_from = needed
-        return None if needed else certificate
-
-    def _trim(
-        self,
-        formulas: Sequence[Term],
-        goal_of: Callable[[Sequence[Term]], Goal],
-        proof: Proof,
-        effort: float,
-    ) -> tuple[tuple[Term, ...], Certificate]:
-        """Drop each formula without which a proof is found about as easily."""
-        kept = tuple(dict.fromkeys(formulas))
-        certificate = judge.certify(goal_of(formulas), proof)
+        """Drop each premise without which a clash is found about as easily."""
+        kept = tuple(dict.fromkeys(self._goal.premises))
+        certificate = judge.certify(judge.contradiction(self._goal, self._goal.premises), proof)
         allowed = max(min(_LONGEST_TRIMMING, self._time_left()), _LEAST_POINT_SEARCH)
         deadline = time.perf_counter() + allowed
         for formula in kept:
             if (left := deadline - time.perf_counter()) <= 0:
                 break
-            fewer = tuple(other for other in kept if other is not formula)
-            goal = goal_of(fewer)
+            goal = judge.contradiction(self._goal, [each for each in kept if each is not formula])
             with suppress(Exception):  # a failure only leaves the list longer
                 prover = Prover(goal, hints=self._task.hints)
-                if (shorter := prover.advance(min(left, 0.05 + 2 * effort))) is not None:
-                    kept, certificate = fewer, judge.certify(goal, shorter)
-        return kept, certificate
+                if (shorter := prover.advance(min(left, 0.05 + 2 * self._clash.spent))) is not None:
+                    kept, certificate = goal.premises, judge.certify(goal, shorter)
+        return judge.vacuous(self._task.obligation, certificate)
+
+    def _note_doubts(self, proof: Proof) -> Certificate | None:
+        """The race goes on a while, as a proof or a witness may yet turn up without these steps."""
+        certificate = self._certify(self._given(self._task.doubts), proof)
+        drawn = set(certificate.goal.premises).difference(self._given(()).premises)
+        self._follows_from = tuple(each for each in self._task.doubts if each in drawn)
+        return None if drawn else certificate
 
     def _faults(self) -> tuple[str, ...]:
         lanes: list[Lane[Any, Any]]

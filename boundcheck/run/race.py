@@ -63,12 +63,14 @@ class Lane(Generic[S, Result]):
         return None
 
 
-def race(lanes: Sequence[Lane[Any, Result]], seconds: float) -> Result | None:
+def race(
+    lanes: Sequence[Lane[Any, Result]], seconds: float, until: Callable[[], object] = lambda: False
+) -> Result | None:
     """The first result. The turn goes to the lane that is furthest behind its share."""
     deadline = time.perf_counter() + seconds
     while (left := deadline - time.perf_counter()) > 0:
         running = [lane for lane in lanes if lane.running]
-        if not running:
+        if not running or until():
             break
         lane = min(running, key=lambda lane: lane.spent / lane.share)
         at_most = min(left, _LONGEST_SLICE * seconds) if len(running) > 1 else left

@@ -1,11 +1,16 @@
 """What a worker is asked about one goal, and what it answers."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.verdicts import Evidence, Instance
 from boundcheck.logic.hints import Hint
 from boundcheck.logic.terms import Term
+
+# Of a goal's time, once it is known to follow from unproved steps. One broken step may leave dozens
+# of such goals, and few of them have another proof.
+SHARE_WITHOUT_DOUBTS: Final = 0.1
 
 
 @dataclass(frozen=True, slots=True)
