@@ -1,7 +1,7 @@
 """Deciding one goal. This runs in a worker, which is killed if it overruns."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -218,27 +218,44 @@ class _Attempt:
             return Unknown((f"the kernel could not evaluate the premises here: {error}",))
 
     def _judge_clash(self, proof: Proof) -> Vacuous:
-        """Drop each premise without which a clash is found about as easily."""
-        kept = tuple(dict.fromkeys(self._goal.premises))
-        certificate = judge.certify(judge.contradiction(self._goal, self._goal.premises), proof)
+        def goal_of(premises: Sequence[Term]) -> Goal:
+            return judge.contradiction(self._goal, premises)
+
+        whole = judge.certify(goal_of(self._goal.premises), proof)
+        _, certificate = self._trim(self._goal.premises, goal_of, whole, self._clash.spent)
+        return judge.vacuous(self._task.obligation, certificate)
+
+    def _note_doubts(self, proof: Proof) -> Certificate | None:
+        """The race goes on a while, as a proof or a witness may turn up without these steps."""
+        certificate = self._certify(self._given(self._task.doubts), proof)
+        drawn = set(certificate.goal.premises).difference(self._given(()).premises)
+        needed = tuple(each for each in self._task.doubts if each in drawn)
+        if len(needed) > 1:
+            needed, certificate = self._trim(needed, self._given, certificate, self._doubter.spent)
+        self._follows_from = needed
+        return None if needed else certificate
+
+    def _trim(
+        self,
+        formulas: Sequence[Term],
+        goal_of: Callable[[Sequence[Term]], Goal],
+        certificate: Certificate,
+        effort: float,
+    ) -> tuple[tuple[Term, ...], Certificate]:
+        """Drop each formula without which a proof is found about as easily."""
+        kept = tuple(dict.fromkeys(formulas))
         allowed = max(min(_LONGEST_TRIMMING, self._time_left()), _LEAST_POINT_SEARCH)
         deadline = time.perf_counter() + allowed
         for formula in kept:
             if (left := deadline - time.perf_counter()) <= 0:
                 break
-            goal = judge.contradiction(self._goal, [each for each in kept if each is not formula])
+            fewer = tuple(other for other in kept if other is not formula)
+            goal = goal_of(fewer)
             with suppress(Exception):  # a failure only leaves the list longer
                 prover = Prover(goal, hints=self._task.hints)
-                if (shorter := prover.advance(min(left, 0.05 + 2 * self._clash.spent))) is not None:
-                    kept, certificate = goal.premises, judge.certify(goal, shorter)
-        return judge.vacuous(self._task.obligation, certificate)
-
-    def _note_doubts(self, proof: Proof) -> Certificate | None:
-        """The race goes on a while, as a proof or a witness may yet turn up without these steps."""
-        certificate = self._certify(self._given(self._task.doubts), proof)
-        drawn = set(certificate.goal.premises).difference(self._given(()).premises)
-        self._follows_from = tuple(each for each in self._task.doubts if each in drawn)
-        return None if drawn else certificate
+                if (shorter := prover.advance(min(left, 0.05 + 2 * effort))) is not None:
+                    kept, certificate = fewer, judge.certify(goal, shorter)
+        return kept, certificate
 
     def _faults(self) -> tuple[str, ...]:
         lanes: list[Lane[Any, Any]]

@@ -105,7 +105,7 @@ def test_a_changed_statement_is_rejected(replay_changed, old, new):
         lambda data: lemma(data)["steps"].pop(),
         lambda data: lemma(data)["steps"].remove(step(data, "y <= x - 1")),
         lambda data: step(data, "tangent(u = x)")["goals"].pop(),
-        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"].pop(),
+        lambda data: step(data, "y <= x - 1")["goals"][0]["proof"].pop(-2),
         lambda data: step(data, "y <= x - 1")["goals"][0]["proof"].pop(0),
         lambda data: lemma(data)["points"][0]["values"].pop(),
         lambda data: step(data, "y <= x - 1")["goals"][0]["given"].clear(),

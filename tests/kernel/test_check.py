@@ -40,6 +40,7 @@ from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import (
     FALSE,
+    INFINITY,
     TRUE,
     Op,
     Sort,
@@ -220,6 +221,10 @@ REJECTED = [
     ("", for_all(x, "x > 0", term("1"))),
     ("", special("x > 0", "exp(y) > 0", y="x")),
     ("", special("floor(x) = x", "floor(n) = n", n="x")),
+    (
+        "",
+        Specialise(TRUE, (variable("f", Sort.FUNCTION),), (make(Op.LAMBDA, x, x),), Evident(TRUE)),
+    ),
     ("y > 0", special("x > 0", "y > 0", y="x")),
     ("x = 1", replace("y = 1", "x = 1", special("y = 1", "x = 1", x="y"))),
     ("", Arbitrary(make(Op.EXISTS, x, x > x), y, Evident(TRUE))),
@@ -257,6 +262,7 @@ HARMLESS = {
     "_infer: not claim.free",  # a variable has no value to evaluate
     "_infer: name in RULES",
     "_infer: name.op is Op.VARIABLE",  # equals may replace any term
+    "_infer: name.sort in SCALARS",  # a function has values at every argument
     "_infer: not circular",  # the replacing never ends
     "_subdivision: piece.variable in box.sides",
     "_subdivision: -len(targets) < piece <= MAX_TAYLOR_ORDER",  # any order is valid
@@ -322,6 +328,16 @@ def test_without_any_one_guard_the_checker_accepts_a_false_claim(mutants):
         if "_MAX_PIECES" not in mutant.name and not any(is_fooled(mutant, *c) for c in cases):
             harmless.add(mutant.name)
     assert harmless == HARMLESS
+
+
+def test_infinity_is_no_value_of_a_variable():
+    bounded = make(Op.SUM, n, 1, y, term("2^(-n)")) < 1
+    endless = make(Op.SUM, n, 1, INFINITY, term("2^(-n)")) < 1
+    universal = make(Op.FORALL, y, bounded)
+    proof = Rule(endless, "instance", (universal, INFINITY), (Evident(universal),))
+    goal = Goal((), (universal,), TRUE)
+    with pytest.raises(Rejected, match="infinity is not a value"):
+        check_proof(goal, Have(obligation(goal), (proof,), Evident(obligation(goal))))
 
 
 @pytest.mark.parametrize("table", [ACCEPTED, REJECTED])

@@ -96,6 +96,25 @@ def test_a_candidate_point_is_checked(no_refuter):
     assert evidence.instance.point == points[1]
 
 
+def test_little_time_goes_to_a_step_that_follows_from_unproved_ones(monkeypatch, no_refuter):
+    now, prover = [0.0], deciding.Prover
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+
+    def stuck_without_the_doubt(goal, hints=()):
+        if any(premise is doubt for premise in goal.premises):
+            return prover(goal)
+        search = search_that(None)(goal)
+        search.exhausted = False
+        search.advance = lambda seconds: now.append(now.pop() + seconds)
+        return search
+
+    doubt = x > 3
+    monkeypatch.setattr(deciding, "Prover", stuck_without_the_doubt)
+    asked = task(x > 2, x > 0, doubts=(x < 9, doubt), candidates=({x: number(1)},))
+    assert decide(asked).evidence.follows_from == (doubt,)
+    assert now[0] == pytest.approx(AMPLE / 10, abs=0.1)
+
+
 def test_time_is_shared_in_growing_slices(monkeypatch):
     now, slices = [0.0], {"prover": [], "refuter": []}
     monkeypatch.setattr(time, "perf_counter", lambda: now[0])

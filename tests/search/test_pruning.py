@@ -33,3 +33,10 @@ def test_instances_that_lead_nowhere_are_dropped(check_text):
     assert given(crowded) == given(plain)
     proofs = [each.steps[-1].goals[0].evidence.certificate.proof for each in (plain, crowded)]
     assert len(to_json(proofs[0])["nodes"]) == len(to_json(proofs[1])["nodes"])
+
+
+def test_a_fact_that_is_only_cited_is_not_read_for_ranges(check_text):
+    text = "lemma a\n real x, y, z\n assume x > 0, y + 1/x <= z, z <= 2*y\n show x*y >= 1"
+    results = check_text(text)
+    assert given(results) == ["x > 0", "y + 1/x <= z", "z <= 2*y"]
+    assert [*map(show, results.steps[-1].goals[0].evidence.certificate.proof.facts)] == ["x > 0"]
