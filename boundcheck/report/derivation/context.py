@@ -17,7 +17,8 @@ from boundcheck.logic.terms import COMPARISONS, Op, Sort, Term, subterms
 from boundcheck.report.derivation.reasons import Reason
 
 Offer: TypeAlias = Callable[[], Reason]  # most facts go unused, so their reasons are found lazily
-_SINGLE_TRIES: Final = 6
+_SINGLE_TRIES: Final = 4
+_FEW_FACTS: Final = 5
 
 
 def is_range(formula: Term) -> bool:
@@ -92,26 +93,20 @@ class Context:
             tries.insert(0, self._last_needed)
         # The kernel accepted the node, so a lone offer need not be tried.
         needed = next(filter(suffice, tries if ranked[1:] else ()), tuple(ranked))
-        if len(needed) > 1 and suffice(needed):
-            needed = _fewest((), needed, suffice)
-        self._last_needed = needed
+        self._last_needed = needed = _fewest(needed, suffice)
         return widened(self.base, *needed), needed
 
 
 def _fewest(
-    kept: tuple[Term, ...], rest: tuple[Term, ...], suffice: Callable[[tuple[Term, ...]], bool]
+    facts: tuple[Term, ...], suffice: Callable[[tuple[Term, ...]], bool]
 ) -> tuple[Term, ...]:
-    """Some of `rest` that suffice with `kept`, as all of it does. Earlier ones are preferred."""
-    if len(rest) == 1:
-        return rest
-    front, back = rest[: len(rest) // 2], rest[len(rest) // 2 :]
-    if suffice(kept + front):
-        return _fewest(kept, front, suffice)
-    late = _fewest(kept + front, back, suffice)
-    if suffice(kept + late):
-        return late
-    found = _fewest(kept + late, front, suffice) + late
-    return found if suffice(kept + found) else rest
+    """Some of the facts that suffice, as all of them do and none do not. Earlier ones stay."""
+    while len(facts) > _FEW_FACTS and suffice(half := facts[: len(facts) // 2]):
+        facts = half
+    for fact in reversed(facts):
+        if (others := tuple(each for each in facts if each is not fact)) and suffice(others):
+            facts = others
+    return facts
 
 
 def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Term]:
@@ -126,7 +121,7 @@ def ranges_behind(claim: Term, scope: Scope, cited: Collection[Term]) -> list[Te
 
     if not related or suffice(()):
         return []
-    return list(_fewest((), tuple(related), suffice)) if suffice(tuple(related)) else related
+    return list(_fewest(tuple(related), suffice))
 
 
 def _plainness(fact: Term) -> tuple[bool, int]:
