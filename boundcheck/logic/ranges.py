@@ -48,7 +48,7 @@ class Ranges:
 
     def of(self, poly: Poly) -> Interval:
         key, atoms = _outline(poly)
-        return _of_poly(poly, self._bounds.get(key), *map(self.of_atom, atoms))
+        return _of_poly(poly, self._bounds.get(key), atoms, *map(self.of_atom, atoms))
 
     def of_monomial(self, part: Monomial) -> Interval:
         if not part.free:
@@ -74,11 +74,13 @@ def _outline(poly: Poly) -> tuple[Poly, tuple[Atom, ...]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _of_poly(poly: Poly, known: Interval | None, *atoms: Interval) -> Interval:
-    """`known` bounds its shape, and `atoms` enclose those of its `_outline`."""
+def _of_poly(
+    poly: Poly, known: Interval | None, atoms: tuple[Atom, ...], *enclosures: Interval
+) -> Interval:
+    """`known` bounds its shape. The atoms are in the key, as equal sums may differ in order."""
     if (value := poly.rational) is not None:
         return point(value)
-    enclosure = dict(zip(_outline(poly)[1], atoms, strict=True)).__getitem__
+    enclosure = dict(zip(atoms, enclosures, strict=True)).__getitem__
 
     def varying(part: Monomial) -> Interval:
         return _of_monomial(part, *map(enclosure, part.powers))

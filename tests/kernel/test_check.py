@@ -35,6 +35,7 @@ from boundcheck.kernel.proofs import (
     Without,
 )
 from boundcheck.language import read_formula
+from boundcheck.logic import ranges
 from boundcheck.logic.domains import defined
 from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.goal import Goal
@@ -338,6 +339,17 @@ def test_infinity_is_no_value_of_a_variable():
     goal = Goal((), (universal,), TRUE)
     with pytest.raises(Rejected, match="infinity is not a value"):
         check_proof(goal, Have(obligation(goal), (proof,), Evident(obligation(goal))))
+
+
+def test_a_remembered_sum_does_not_lend_its_order_to_an_equal_one():
+    # Enclosing so many arguments pushes the sum itself out of what is remembered.
+    wide = apply("f", [x + k for k in range(ranges._outline.cache_info().maxsize)])
+    facts = (wide >= 1, y <= 0)
+    goal = Goal((), facts, y >= wide)
+    same_sum, false = make(Op.OR, -wide + y >= 0, TRUE), obligation(goal)
+    lemma, then = (Focus(claim, facts, Evident(claim)) for claim in (same_sum, false))
+    with pytest.raises(Rejected, match="not evident"):
+        check_proof(goal, Have(false, (lemma,), then))
 
 
 @pytest.mark.parametrize("table", [ACCEPTED, REJECTED])
