@@ -129,15 +129,17 @@ class Step:
     def unfounded(self, unproved: Collection[StepId]) -> dict[Term, StepId]:
         """The premises that stand only through one of these `use` steps, each with its step.
 
-        Another lemma cites an event under its own premises, which may not hold here.
+        Another lemma cites an event under its own premises, which may not hold here. A `use`
+        does not found its own events in time to meet its premises with them.
         """
         if not unproved:
             return {}
-        founded = {each.formula for each in self.premises if each.taken_by not in unproved}
+        open_uses = {*unproved, self.id}
+        founded = {each.formula for each in self.premises if each.taken_by not in open_uses}
         return {
             each.formula: each.taken_by
             for each in self.premises
-            if each.taken_by and each.formula not in founded
+            if each.taken_by and each.taken_by in unproved and each.formula not in founded
         }
 
 
@@ -290,6 +292,11 @@ class _Planner:
         ]
         if use.chance is not None:
             needed.append(self._is_probability(use.chance))
+            needed += [
+                Obligation(self._goal(claim), about)
+                for claim, about in _events_in_full(use, used)
+                if claim not in self._formulas
+            ]
         # The other lemma's budget needs none of its own events, but its premises may need ours.
         events = [premise.may_fail for premise in self._above]
         gives = tuple(
@@ -352,6 +359,25 @@ def _where_finite(use: Use) -> tuple[Use, list[Term]]:
     return replace(use, each=tuple(each)), [c for c in conditions if c not in varying]
 
 
+def _takes_formulas(use: Use) -> bool:
+    """A function's value may drop an argument, or be undefined where the function was not."""
+    return any(argument.op is Op.LAMBDA for argument in use.bindings.values())
+
+
+def _events_in_full(use: Use, used: Lemma) -> Iterator[tuple[Term, str]]:
+    """The events taken over, with what they say of any argument that a function drops.
+
+    The other lemma may rely on that argument's being defined, and its expectations finite.
+    """
+    for event in premises_of(used) if _takes_formulas(use) else ():
+        if event.may_fail:
+            formula = substitute(event.formula, use.bindings)
+            kept = {need.condition for need in requirements(formula)}
+            needs = (substitute(n.condition, use.bindings) for n in requirements(event.formula))
+            in_full = join(Op.AND, [*(need for need in needs if need not in kept), formula])
+            yield use.throughout(in_full), f"{used.name} needs all of {event.statement}"
+
+
 def _demands(
     use: Use, premises: list[Premise], conclusions: list[Link]
 ) -> Iterator[tuple[Term, str, Term | None]]:
@@ -372,8 +398,7 @@ def _demands(
         if parameter.sort in (Sort.INT, Sort.INT_FUNCTION) and argument.sort is not parameter.sort:
             whole = quantified(Op.FORALL, [*parameters(argument)], is_integer(result_of(argument)))
             yield use.throughout(whole), f"{about} an integer", None
-    # A function's value may drop an argument, or be undefined where the function was not.
-    has_formulas = any(argument.op is Op.LAMBDA for argument in use.bindings.values())
+    has_formulas = _takes_formulas(use)
     for premise in premises:
         formula = premise.formula
         if has_formulas and defined(formula) is not TRUE:

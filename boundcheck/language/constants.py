@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
 
+from boundcheck.language.binders import bind
 from boundcheck.language.diagnostics import error
 from boundcheck.language.document import Link
 from boundcheck.language.elaboration import Namespace
@@ -122,7 +123,8 @@ def _dependency(name: Name, namespace: Namespace) -> Term:
 def _comparison(part: Node, namespace: Namespace, found: list[Call]) -> Node:
     """The claim with `c*g` for `O(g)`. On the left of a link, `O(g)` is any multiple of g."""
     if isinstance(part, Binder) and part.word == "forall":
-        return replace(part, body=_comparison(part.body, namespace, found))
+        inner, _ = bind(part.bounds, namespace)
+        return replace(part, body=_comparison(part.body, inner, found))
     if not isinstance(part, Operation) or part.op not in (Op.LE, Op.EQ, Op.GE):
         hint = "write `f ≲ g`, `f <= a + O(g)` or `f = O(g)`"
         raise error(namespace.span(part), "a constant cannot be hidden here", hint)
@@ -145,6 +147,10 @@ def _comparison(part: Node, namespace: Namespace, found: list[Call]) -> Node:
 def _absorptions(small: Node, large: Node, namespace: Namespace) -> Iterator[Node]:
     """What a link needs, beyond holding with g for `O(g)` on its left, to hold for any multiple."""
     (left, left_rest), (right, right_rest) = (_summands(side, namespace) for side in (small, large))
+
+    def terms(nodes: list[Node]) -> Counter[Term]:
+        return Counter(namespace.term(node).term for node in nodes)
+
     for order in left:
         name = order.function.name
         covering = tuple(
@@ -153,15 +159,15 @@ def _absorptions(small: Node, large: Node, namespace: Namespace) -> Iterator[Nod
         if not covering:
             message = f"`{name}(...)` may be any multiple, so only another can bound it"
             raise error(namespace.span(order), message, "write its constant out")
-        if left[1:] or left_rest != right_rest or len(covering) < len(right):
+        if left[1:] or len(covering) < len(right) or terms(left_rest) != terms(right_rest):
             size = Operation(order.start, order.end, Op.ABS, order.args[:1])
             bound = Operation(large.start, large.end, Op.ADD, covering)
             sides = size, bound if covering[1:] else covering[0]
             yield Operation(small.start, large.end, Op.LE, sides)
 
 
-def _summands(side: Node, namespace: Namespace) -> tuple[list[Call], Counter[str]]:
-    """The orders among them, and the text of the others."""
+def _summands(side: Node, namespace: Namespace) -> tuple[list[Call], list[Node]]:
+    """The orders among them, and the others."""
     orders, others, pending = [], [], [side]
     while pending:
         node = pending.pop()
@@ -170,8 +176,8 @@ def _summands(side: Node, namespace: Namespace) -> tuple[list[Call], Counter[str
         elif isinstance(node, Call) and next(_orders(node, namespace), None) is node and node.args:
             orders.append(node)
         else:
-            others.append("".join(namespace.text(node).split()))
-    return orders, Counter(others)
+            others.append(node)
+    return orders, others
 
 
 def _scaled(node: Node, namespace: Namespace, found: list[Call] | None) -> Node:

@@ -207,3 +207,66 @@ def test_a_use_does_not_show_again_that_a_conclusion_is_defined():
     )
     ((use,),) = steps_of(document.lemma("a"), document)
     assert [each.about for each in use.obligations] == ["given needs Pr(B) >= 1/2"]
+
+
+@pytest.mark.parametrize(("premise", "verdict"), [("x >= 0", "unknown"), ("x <= 2", "proved")])
+def test_a_use_does_not_found_the_event_that_meets_its_own_premise(check_text, premise, verdict):
+    results = check_text(
+        f"""
+        lemma shrinks
+          real x
+          assume x <= 2
+          cite "a source" with probability 1/2: x <= 1
+          show x <= 1
+        lemma a
+          real x
+          assume {premise}
+          use shrinks with probability 1/2
+          use shrinks with probability 1/2
+          show x <= 1
+        """
+    )
+    assert last_verdict(results) == verdict
+
+
+@pytest.mark.parametrize(
+    ("argument", "claim", "premise", "is_proved"),
+    [
+        ("1/t", "t != 0", "t >= 0", False),
+        ("1/t", "t != 0", "t >= 1", True),
+        ("E[X]", "exists B: E[X] <= B", "X >= 0", False),
+        ("E[X]", "exists B: E[X] <= B", "0 <= X <= 1", True),
+    ],
+)
+def test_an_event_taken_over_keeps_what_a_function_drops(
+    check_text, argument, claim, premise, is_proved
+):
+    results = check_text(
+        f"""
+        lemma cites
+          real t, f(x)
+          random X
+          cite "a source" with probability 1/2: f({argument}) <= 1
+          show {claim}
+        lemma a
+          real t
+          random X
+          assume {premise}
+          use cites(f = 1) with probability 1/2
+          show {claim}
+        """,
+        timeout=30 if is_proved else 0.5,
+    )
+    assert (last_verdict(results) == "proved") == is_proved
+
+
+def test_terms_beside_an_order_are_compared_by_their_meaning(check_text):
+    results = check_text(
+        """
+        lemma a
+          real p, q, pq
+          assume q >= 1, p = 1, pq = 2q
+          show p q + O(q) <= pq + O(1)
+        """
+    )
+    assert last_verdict(results) == "refuted"
