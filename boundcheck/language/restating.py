@@ -5,7 +5,17 @@ from functools import cache
 
 from boundcheck.language.document import Definition, Lemma, Link, Use
 from boundcheck.logic.binders import OUTCOME
-from boundcheck.logic.terms import SCALARS, Op, Sort, Term, make, substitute, with_args
+from boundcheck.logic.terms import (
+    BINDERS,
+    SCALARS,
+    Op,
+    Sort,
+    Term,
+    make,
+    substitute,
+    subterms,
+    with_args,
+)
 
 
 def arguments_of(definition: Definition, args: Sequence[Term]) -> Mapping[Term, Term]:
@@ -20,6 +30,10 @@ def arguments_of(definition: Definition, args: Sequence[Term]) -> Mapping[Term, 
 def restated(link: Link, used: Lemma, use: Use) -> Term:
     """The used lemma's `let`s mean nothing outside it, so they are written out."""
     lets = {let.name: let for let in used.lets}
+    parts = subterms(link.written, *(let.written for let in used.lets))
+    bound = [part.args[0] for part in parts if part.op in BINDERS]
+    if any(name.name in lets for let in used.lets for name in (*let.parameters, *bound)):
+        return use.here(link.formula)  # as written, that name could mean either
 
     @cache
     def unfolded(term: Term) -> Term:

@@ -270,3 +270,25 @@ def test_terms_beside_an_order_are_compared_by_their_meaning(check_text):
         """
     )
     assert last_verdict(results) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("lets", "event", "statement"),
+    [
+        ("let y = sum(y from 1 to 2: y)", "x <= y", "x <= sum(y from 1 to 2: y)"),
+        ("let y = 5\n let h(y) = y", "x <= h(1)", "x <= 1"),
+    ],
+)
+def test_an_event_taken_over_is_quoted_rightly_where_a_let_is_shadowed(lets, event, statement):
+    document = read_text(
+        f"""
+        lemma cites
+          real x
+          {lets}
+          cite "a source" with probability 1/2: {event}
+        lemma a
+          real x
+          use cites with probability 1/2
+        """
+    )
+    assert steps_of(document.lemma("a"), document)[0][0].statement == statement
