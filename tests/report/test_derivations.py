@@ -5,6 +5,7 @@ import re
 import pytest
 
 from boundcheck.kernel import rules
+from boundcheck.kernel.check import last_step_holds
 from boundcheck.kernel.proofs import (
     Arbitrary,
     Cases,
@@ -21,6 +22,7 @@ from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import ONE, Op, make, number, variable
 from boundcheck.report.catalogue import Catalogue
 from boundcheck.report.derivation import batches, phrases
+from boundcheck.report.derivation.context import Context
 from boundcheck.report.derivation.notation import Notation
 from boundcheck.report.lemmas import expound
 from boundcheck.report.maths.layout import typeset
@@ -164,6 +166,22 @@ def test_most_steps_of_a_bundled_file_have_short_derivations(check_paper):
     derivations = [each for lemma in lemmas for each in lemma.derivations]
     by_hand = len(derivations) - sum(step.needs_solver for step in results.steps)
     assert sum(each.is_short for each in derivations) >= 0.8 * by_hand > 5
+
+
+def test_the_facts_that_a_derivation_cites_are_enough(check_paper, monkeypatch):
+    needs, enough = Context.needs, []
+
+    def checked(context, proof):
+        scope, facts = needs(context, proof)
+        enough.append(last_step_holds(scope, proof))
+        return scope, facts
+
+    monkeypatch.setattr(Context, "needs", checked)
+    results = check_paper(locate("wang-zhou") / "theorem_1_noise.bound", jobs=1)
+    catalogue = Catalogue(results.checked, results.documents)
+    expound(results.checked, catalogue, Settings(jobs=1, cache=False), plots=False)
+    assert len(enough) > 20
+    assert all(enough)
 
 
 USES = """

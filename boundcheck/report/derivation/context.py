@@ -68,6 +68,13 @@ class Context:
         base = self.base.without(facts) if self.base.facts.keys() & facts else self.base
         return Context(base, {f: offer for f, offer in self.offers.items() if f not in facts}, self)
 
+    def offer_of(self, claim: Term) -> Offer | None:
+        """Supposing a fact negates it twice, which turns `a implies b` into `not a or b`."""
+        respelled = (
+            offer for fact, offer in self.offers.items() if claim in conjuncts(negate(negate(fact)))
+        )
+        return self.offers.get(claim) or next(respelled, None)
+
     def focused(self, facts: Collection[Term]) -> Context:
         return Context(self.base.focused(facts), self.offers, self)
 

@@ -176,8 +176,8 @@ class Reader:
         assert_never(proof)
 
     def _evident(self, context: Context, claim: Term) -> Reason:
-        if claim in context.offers:
-            return context.offers[claim]()
+        if (offer := context.offer_of(claim)) is not None:
+            return offer()
         scope, needed = context.needs(proofs.Evident(claim))
         return Reason(Way.EVIDENT, claim, scope, grounds=[context.offers[f]() for f in needed])
 
