@@ -25,7 +25,7 @@ from boundcheck.logic.goal import Goal
 from boundcheck.logic.terms import Term
 from boundcheck.run.constants import ConstantSearch
 from boundcheck.run.race import Lane, race
-from boundcheck.run.tasks import SHARE_WITHOUT_DOUBTS, Answer, Examples, Task
+from boundcheck.run.tasks import Answer, Examples, Task, time_without_doubts
 from boundcheck.search.interpret.support import supported
 from boundcheck.search.prover import Prover
 from boundcheck.search.pruning import pruned
@@ -147,7 +147,8 @@ class _Attempt:
         lanes = [self._prover, self._refuter, self._clash, self._doubter]
         found = race(lanes, self._time_left(), until=lambda: self._follows_from)
         if found is None and self._follows_from:
-            found = race(lanes, min(self._time_left(), SHARE_WITHOUT_DOUBTS * task.seconds))
+            more = time_without_doubts(self._goal, task.seconds)
+            found = race(lanes, min(self._time_left(), more))
         if isinstance(found, Certificate):
             return self._complete(found)
         self._has_point()
@@ -226,7 +227,7 @@ class _Attempt:
         return judge.vacuous(self._task.obligation, certificate)
 
     def _note_doubts(self, proof: Proof) -> Certificate | None:
-        """The race goes on a while, as a proof or a witness may turn up without these steps."""
+        """The race goes on, since a proof or a witness may yet turn up without these steps."""
         certificate = self._certify(self._given(self._task.doubts), proof)
         drawn = set(certificate.goal.premises).difference(self._given(()).premises)
         needed = tuple(each for each in self._task.doubts if each in drawn)

@@ -25,7 +25,7 @@ from boundcheck.run.pool import Crew, WorkerLost
 from boundcheck.run.recollection import RECALL, Questions, Recollection
 from boundcheck.run.results import GoalResult, LemmaResult, Reference, StepResult
 from boundcheck.run.settings import Settings
-from boundcheck.run.tasks import SHARE_WITHOUT_DOUBTS, Answer, Examples, Task
+from boundcheck.run.tasks import Answer, Examples, Task, time_without_doubts
 
 DECIDE = "boundcheck.run.decide:decide"
 TRY_EXAMPLES = "boundcheck.run.decide:try_examples"
@@ -155,7 +155,7 @@ class LemmaCheck:
         if isinstance(found, Proved):  # there may be another proof, which does without them
             rest = tuple(each for each in obligation.goal.premises if each not in uses)
             bare = replace(obligation, goal=replace(obligation.goal, premises=rest))
-            points, seconds = (found.instance.point,), SHARE_WITHOUT_DOUBTS * seconds
+            points, seconds = (found.instance.point,), time_without_doubts(bare.goal, seconds)
             task = Task(bare, seconds, result.facts, hints=step.hints, candidates=points)
             if isinstance(other := self._search(task).evidence, Proved):
                 settled = obligation.settled(other.constants) if other.constants else obligation

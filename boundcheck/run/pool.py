@@ -56,7 +56,7 @@ class _Worker:
         self.worn = False
         self._codec = wire.Codec()
         self._modules: set[str] = set()
-        self._loading = 0
+        self._loading, self._has_loaded = 0, False
         self._replies: SimpleQueue[bytes | None] = SimpleQueue()
         launched: SimpleQueue[subprocess.Popen[bytes] | OSError] = SimpleQueue()
         threading.Thread(target=self._attend, args=(launched,), daemon=True).start()
@@ -88,8 +88,10 @@ class _Worker:
         try:
             while self._loading:
                 self.answer(_START_SECONDS)
-                self._loading -= 1
+                self._loading, self._has_loaded = self._loading - 1, True
         except WorkerLost as error:
+            if self._has_loaded and self.process.returncode is not None:
+                raise  # something killed it, which says nothing of the installation
             raise WorkerUnavailable(f"could not start a worker: {error}") from None
 
     def ask(self, function: str, arguments: tuple[object, ...], seconds: float) -> None:

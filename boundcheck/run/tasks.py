@@ -5,12 +5,19 @@ from typing import Final
 
 from boundcheck.goals.obligations import Obligation, Point
 from boundcheck.goals.verdicts import Evidence, Instance
+from boundcheck.logic.goal import Goal
 from boundcheck.logic.hints import Hint
 from boundcheck.logic.terms import Term
 
-# Of a goal's time, once it is known to follow from unproved steps. One broken step may leave dozens
-# of such goals, and few of them have another proof.
-SHARE_WITHOUT_DOUBTS: Final = 0.1
+_SHARE_WITHOUT_DOUBTS: Final = 0.1
+
+
+def time_without_doubts(goal: Goal, seconds: float) -> float:
+    """How long to seek a verdict for a goal that is known to follow from unproved steps.
+
+    One broken step may leave dozens of such goals. Those with functions are seldom settled.
+    """
+    return seconds if goal.is_about_numbers else _SHARE_WITHOUT_DOUBTS * seconds
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from boundcheck.goals.obligations import Obligation
 from boundcheck.goals.verdicts import Verdict
 from boundcheck.kernel.proofs import Evident
 from boundcheck.logic.goal import Goal
-from boundcheck.logic.terms import number, variable
+from boundcheck.logic.terms import apply, number, variable
 from boundcheck.run import decide as deciding
 from boundcheck.run.decide import decide
 from boundcheck.run.race import Lane, race
@@ -96,12 +96,15 @@ def test_a_candidate_point_is_checked(no_refuter):
     assert evidence.instance.point == points[1]
 
 
-def test_little_time_goes_to_a_step_that_follows_from_unproved_ones(monkeypatch, no_refuter):
+@pytest.mark.parametrize(("premise", "share"), [(x > 0, 1), (apply("f", [x]) > 0, 0.1)])
+def test_the_time_for_a_step_that_follows_from_unproved_ones(
+    monkeypatch, no_refuter, premise, share
+):
     now, prover = [0.0], deciding.Prover
     monkeypatch.setattr(time, "perf_counter", lambda: now[0])
 
     def stuck_without_the_doubt(goal, hints=()):
-        if any(premise is doubt for premise in goal.premises):
+        if doubt in goal.premises:
             return prover(goal)
         search = search_that(None)(goal)
         search.exhausted = False
@@ -110,9 +113,9 @@ def test_little_time_goes_to_a_step_that_follows_from_unproved_ones(monkeypatch,
 
     doubt = x > 3
     monkeypatch.setattr(deciding, "Prover", stuck_without_the_doubt)
-    asked = task(x > 2, x > 0, doubts=(x < 9, doubt), candidates=({x: number(1)},))
+    asked = task(x > 2, premise, doubts=(x < 9, doubt), seek_point=False)
     assert decide(asked).evidence.follows_from == (doubt,)
-    assert now[0] == pytest.approx(AMPLE / 10, abs=0.1)
+    assert now[0] == pytest.approx(share * AMPLE, abs=0.5)
 
 
 def test_time_is_shared_in_growing_slices(monkeypatch):

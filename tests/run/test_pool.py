@@ -109,6 +109,16 @@ def test_loading_a_module_is_not_charged_to_the_call(crew, write, tmp_path, monk
     assert crew.call("slow_to_load:answer", seconds=1) == 42
 
 
+def test_a_worker_that_is_killed_as_it_loads_more_costs_one_call(
+    crew, write, tmp_path, monkeypatch
+):
+    write("import os; os.abort()", "fatal_to_load.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    crew.call("os:getpid", seconds=AMPLE)
+    with pytest.raises(WorkerLost, match="crashed"):
+        crew.call("fatal_to_load:answer", seconds=AMPLE)
+
+
 def test_rechecking_loads_no_search(crew):
     pool.start_worker(1, pool.KERNEL)
     loaded = crew.call("builtins:eval", "list(__import__('sys').modules)", seconds=AMPLE)
