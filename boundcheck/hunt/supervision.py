@@ -34,11 +34,13 @@ def supervised(hunt: Hunt, trials: range) -> Generator[Outcome, None, None]:
                     while isinstance(news := _receive(ours, wait), str):
                         subject = news
                 except TimeoutError:
-                    yield _lost(Fault(trial, "Hang", "the process was killed", subject))
+                    yield _lost(hunt, Fault(trial, "Hang", "the process was killed", subject))
                     break
                 except EOFError:
                     child.join()
-                    yield _lost(Fault(trial, "Abort", f"exit status {child.exitcode}", subject))
+                    yield _lost(
+                        hunt, Fault(trial, "Abort", f"exit status {child.exitcode}", subject)
+                    )
                     break
                 yield news
         finally:
@@ -47,8 +49,8 @@ def supervised(hunt: Hunt, trials: range) -> Generator[Outcome, None, None]:
             ours.close()
 
 
-def _lost(fault: Fault) -> Outcome:
-    return Outcome(Counter({"goals": 1, f"{fault.kind.lower()}s": 1}), fault)
+def _lost(hunt: Hunt, fault: Fault) -> Outcome:
+    return Outcome(Counter({hunt.unit: 1, f"{fault.kind.lower()}s": 1}), fault)
 
 
 def _receive(connection: Connection, seconds: float | None) -> str | Outcome:

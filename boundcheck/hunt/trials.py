@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from time import process_time
-from typing import Any, Final, NamedTuple, NoReturn
+from typing import Any, ClassVar, Final, NamedTuple, NoReturn
 
 from mpmath import mp
 
@@ -77,6 +77,7 @@ class Outcome(NamedTuple):
 class Hunt:
     """`patience` is in CPU seconds a trial. `announce` is told what a trial is about to try."""
 
+    unit: ClassVar[str] = "goals"  # what a trial makes
     seed: int
     patience: float | None = None
     effort: float = 1  # multiplies the time for search
@@ -87,17 +88,20 @@ class Hunt:
     def run(self, trial: int) -> Outcome:
         """The goal depends only on the seed and `trial`. How far search gets depends on time."""
         rng = Random(f"{self.seed} {trial}")
-        self._counts, self._subject = Counter(goals=1), "(while making the goal)"
+        self._counts, self._subject = Counter({self.unit: 1}), "(while making the goal)"
         try:
             with _time_limit(self.patience):
-                if rng.random() < _READER_SHARE:
-                    self._try_file(*damaged_file(rng))
-                is_structured = rng.random() < _STRUCTURED_SHARE
-                goal = random_structured_goal(rng) if is_structured else random_goal(rng)
-                self._try_goal(rng, goal, is_structured)
+                self._try(rng)
         except (Exception, Overrun) as error:
             return Outcome(self._counts, self._fault(trial, error))
         return Outcome(self._counts, None)
+
+    def _try(self, rng: Random) -> None:
+        if rng.random() < _READER_SHARE:
+            self._try_file(*damaged_file(rng))
+        is_structured = rng.random() < _STRUCTURED_SHARE
+        goal = random_structured_goal(rng) if is_structured else random_goal(rng)
+        self._try_goal(rng, goal, is_structured)
 
     def _try_file(self, name: str, text: str) -> None:
         self._subject = f"{name}: {text!r}"
