@@ -28,3 +28,8 @@ def test_a_guess_telescopes(guess, text):
     (potential,) = guess(term, k, Scope().assume(k >= 1))
     step = substitute(potential, {k: k + 1}) - potential
     assert all(holds(equal(step, term), {k: number(place)}) for place in (1, 2, 7))
+
+
+def test_a_shifted_harmonic_term_gets_no_guess():
+    term = read_formula("2/(k - c + 1)").term
+    assert not list(closed_forms.antidifferences(term, k, Scope().assume(k >= variable("c"))))

@@ -14,6 +14,8 @@ from boundcheck.logic.reals import Undecided
 from boundcheck.logic.terms import FALSE, QUANTIFIERS, Op
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure import (
+    chains,
+    chernoff,
     convexity,
     existence,
     expectations,
@@ -24,6 +26,7 @@ from boundcheck.search.prove.strategies.structure import (
     sum_facts,
     summing,
     termwise,
+    unrolling,
 )
 from boundcheck.search.prove.strategies.structure.notebook import (
     INDUCTION,
@@ -110,6 +113,9 @@ def _plans(task: Task) -> Plans:
         yield from sum_facts.add_facts(book, widely=False, with_signs=False)
         yield from instances.add_round(book, widely=False)
         yield book.in_numbers()
+    if sum_facts.grow_with_their_bound(book):
+        yield from sum_facts.add_integrals(book)
+        yield book.in_numbers()
     yield from _with_finite_means(book, Op.FINITE)
     if (yield from families.add_facts(book)):
         yield from summing.add_facts(book, widely=True)
@@ -117,6 +123,9 @@ def _plans(task: Task) -> Plans:
     yield from convexity.plans(book)
     yield from summing.add_facts(book, widely=False)
     yield book.in_numbers()
+    unrolls_first = unrolling.is_likeliest(task)
+    if unrolls_first:
+        yield from unrolling.plans(task)
     yield from termwise.plans(task)
     yield from _with_finite_means(book, Op.FORALL)
     yield from existence.attained_suprema(task)
@@ -137,6 +146,17 @@ def _plans(task: Task) -> Plans:
     yield book.in_numbers()
     yield book.by_predicates()
     yield from existence.from_facts(book)
+    yield from convexity.plans_with_facts(book)
+    yield from chernoff.plans(task)
+    yield from termwise.isolated(task)
+    if (yield from chains.add_facts(book)):
+        yield from instances.add_round(book, widely=False)
+        yield from summing.add_facts(book, widely=True)
+        yield book.in_numbers()
+    yield from sum_facts.add_integrals(book)
+    yield book.in_numbers()
+    if not unrolls_first:
+        yield from unrolling.plans(task)
     yield from induction.unadvised(task)
     yield from sum_facts.add_rare_closed_forms(book)
     yield book.in_numbers()

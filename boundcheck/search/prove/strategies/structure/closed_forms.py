@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
+from itertools import product
 from typing import Any, Final
 
 from boundcheck.logic.binders import is_scalar
@@ -15,6 +16,7 @@ from boundcheck.search.prove.writing import term_of
 
 _LARGEST_FOR_SYMPY: Final = 60
 _HIGHEST_DEGREE: Final = 8
+_SHIFTS: Final = (1, -1, 2, -2, 3, -3)
 
 
 class _Foreign(Exception):
@@ -67,9 +69,9 @@ def antidifferences(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
     # The term itself if it is geometric, and for 1/(k(k + 1)), the term times k + 1.
     divisors = [b.poly for b, power in factor(poly).powers.items() if power < 0 and index in b.free]
     for multiple in (term_of(poly * each) for each in (ONE, *divisors)):
-        rate = scope.divide(following(multiple) - scope.normal(multiple), poly)
-        if rate and index not in reduced(rate).free:
-            yield multiple / term_of(reduced(rate))
+        rate = reduced(scope.divide(following(multiple) - scope.normal(multiple), poly))
+        if rate and index not in rate.free:
+            yield multiple / term_of(rate)
             return
     parts: list[Term] = []
     unit = scope.normal(index)
@@ -90,6 +92,50 @@ def antidifferences(term: Term, index: Term, scope: Scope) -> Iterator[Term]:
             return
     if not poly:
         yield join(Op.ADD, parts)
+
+
+def antiquotient(term: Term, index: Term, scope: Scope) -> Term | None:
+    """G with G(k + 1) = G(k) times the term, if its factors above are shifts of those below."""
+    powers = factor(scope.normal(term)).powers
+    if any(abs(power) not in (1, 2) for power in powers.values()):
+        return None
+    above, below = (
+        [term_of(base.poly) for base, power in powers.items() for _ in range(int(power) * sign)]
+        for sign in (1, -1)
+    )
+
+    def at(part: Term, shift: int) -> Term:
+        return substitute(part, {index: index + shift})
+
+    factors: list[Term] = []
+    for top in above:
+        for shift, bottom in product(_SHIFTS, below):
+            if scope.normal(top) == scope.normal(at(bottom, shift)):
+                factors += [at(bottom, each) for each in range(shift)]
+                factors += [1 / at(bottom, each) for each in range(shift, 0)]
+                below.remove(bottom)
+                break
+        else:
+            return None
+    return join(Op.MUL, factors) if factors and not below else None
+
+
+def integral(term: Term, index: Term, scope: Scope) -> tuple[Term, bool] | None:
+    """For c*(k + a)^p with c > 0: an antiderivative, and whether the term falls."""
+    poly = scope.normal(term)
+    varying = [(base, power) for base, power in factor(poly).powers.items() if index in base.free]
+    if len(varying) != 1 or not scope.range(poly).nonnegative:
+        return None
+    ((base, power),) = varying
+    slope = by_varying_part(base.poly, index)
+    if slope.keys() - {index, number(1)} or not (rate := slope[index].rational):
+        return None
+    line = term_of(base.poly * (1 / rate))
+    if not scope.evident(line > 0):
+        return None
+    scale = term_of(reduced(poly * scope.normal(line ** -Fraction(power))))
+    area = make(Op.LN, line) if power == -1 else line ** (power + 1) / (power + 1)
+    return None if index in scale.free else (scale * area, power < 0)
 
 
 def _degree(monomial: Poly, unit: Poly) -> int | Fraction:

@@ -8,6 +8,8 @@ from boundcheck.logic.binders import OUTCOME, body_at, opaque_parts
 from boundcheck.logic.calculus import NotDifferentiable, derivative, smooth
 from boundcheck.logic.terms import INFINITY, ONE, ZERO, Op, Sort, Term, fresh, join, substitute
 from boundcheck.search.matching import replaced
+from boundcheck.search.prove.strategies.structure.closed_forms import by_varying_part
+from boundcheck.search.prove.strategies.structure.finiteness import pointwise_facts
 from boundcheck.search.prove.strategies.structure.notebook import (
     SUMS_IN_FACTS,
     Notebook,
@@ -15,7 +17,9 @@ from boundcheck.search.prove.strategies.structure.notebook import (
     Work,
     termwise_context,
 )
+from boundcheck.search.prove.strategies.structure.summing import about_terms
 from boundcheck.search.prove.strategies.structure.termwise import family, is_linear
+from boundcheck.search.prove.writing import term_of
 
 _MOST_PARTS: Final = 5
 _MOST_CHOICES: Final = 2
@@ -28,18 +32,35 @@ def plans(book: Notebook) -> Plans:
         return
     if not book.task.is_inequality:
         return
+    for parts in _families(book, opaque_parts(book.task.claim)).values():
+        if len(parts) > 1 and not is_linear(book.task, parts):
+            yield from _Totals(book, parts[:_MOST_PARTS]).plans()
+
+
+def plans_with_facts(book: Notebook) -> Plans:
+    """The same among those of the claim and of the facts together, however they enter the claim."""
+    if SUMS_IN_FACTS in book.context.spent or OUTCOME in book.task.claim.free:
+        return
+    own = _families(book, opaque_parts(book.task.claim)) if book.task.is_inequality else {}
+    stated = opaque_parts(*reversed(book.task.context.scope.facts))
+    moments = [
+        p for p in book.parts(widely=False) if p.op is Op.EXPECT and p.args[2].op is not Op.IF
+    ]
+    given = _families(book, [*stated, *moments])
+    for kind, parts in own.items():
+        together = [*dict.fromkeys([*parts, *given.get(kind, [])])]
+        totals = _Totals(book, together[:_MOST_PARTS])
+        yield from totals.add_products_of_bounds()
+        yield book.in_numbers()
+        yield from totals.plans()
+
+
+def _families(book: Notebook, parts: Sequence[Term]) -> dict[object, list[Term]]:
     families: dict[object, list[Term]] = {}
-    for part in opaque_parts(book.task.claim):
+    for part in parts:
         if part.op is Op.EXPECT or (part.op is Op.SUM and part.args[2] is not INFINITY):
             families.setdefault(family(part, book.scope), []).append(part)
-    for parts in families.values():
-        if len(parts) < 2 or is_linear(book.task, parts):
-            continue
-        totals = _Totals(book, parts[:_MOST_PARTS])
-        yield from totals.add_cauchy_schwarz()
-        yield book.in_numbers()
-        yield from totals.add_jensen()
-        yield book.in_numbers()
+    return families
 
 
 class _Totals:
@@ -51,6 +72,12 @@ class _Totals:
         self._terms = {part: body_at(part, self._index) for part in parts} | {ONE: ONE}
         self._count = ONE if self._are_means else parts[0].args[2] - parts[0].args[1] + 1
 
+    def plans(self) -> Plans:
+        yield from self._add_cauchy_schwarz()
+        yield self._book.in_numbers()
+        yield from self._add_jensen()
+        yield self._book.in_numbers()
+
     def _value(self, total: Term) -> Term:
         return self._count if total is ONE else total
 
@@ -60,6 +87,8 @@ class _Totals:
         pairs = [
             each for weight, total in weighted if total is not ONE for each in (-weight, total)
         ]
+        if not self._book.is_new("nonnegative", *weighted):
+            return False
         context = termwise_context(self._book.context)
         if self._are_means:
             rule = context.rule("means_at_most", OUTCOME, constant, *pairs)
@@ -77,7 +106,7 @@ class _Totals:
                 if normal(square) == normal(terms[v] * terms[w]):
                     yield u, v, w
 
-    def add_cauchy_schwarz(self) -> Work[None]:
+    def _add_cauchy_schwarz(self) -> Work[None]:
         for u, v, w in islice(self._squares(), _MOST_CHOICES):
             at_u, at_v, at_w = map(self._value, (u, v, w))
             # The first gives W*(V*W - U^2) >= 0. The others settle the case that W is 0.
@@ -87,6 +116,17 @@ class _Totals:
             for a, b in choices:
                 if not (yield from self._nonnegative((a**2, v), (-2 * a * b, u), (b**2, w))):
                     break
+
+    def add_products_of_bounds(self) -> Work[None]:
+        """From a <= t <= b, the total of (t - a)*(b - t) bounds that of t^2."""
+        scope, index, first = self._book.scope, self._index, next(iter(self._terms))
+        known = {term_of(scope.normal(term)): total for total, term in self._terms.items()}
+        facts = pointwise_facts(self._book) if self._are_means else about_terms(first, index, scope)
+        gaps = [scope.difference(fact) for fact in facts if fact.op in (Op.LT, Op.LE, Op.GE, Op.GT)]
+        for one, other in combinations(gaps[:_MOST_PARTS], 2):
+            weights = by_varying_part(one * other, index)
+            if len(weights) > 1 and weights.keys() <= known.keys():
+                yield from self._nonnegative(*((term_of(w), known[t]) for t, w in weights.items()))
 
     def _curves(self, x: Term) -> Iterator[tuple[Term, Term, Term, Term]]:
         """Totals of p, of p*t and of p*f(t), with f(x)."""
@@ -102,6 +142,19 @@ class _Totals:
                     curve = replaced(image, {point: x})
                     if self._index not in curve.free and x in scope.normal(curve).free:
                         yield mass, inner, outer, curve
+            if mass is not ONE:
+                yield from self._curves_of_ratios(x, mass)
+
+    def _curves_of_ratios(self, x: Term, mass: Term) -> Iterator[tuple[Term, Term, Term, Term]]:
+        """Those where t is written as q/p, and q is the term of another total, or 1."""
+        weight = body_at(mass, self._index)
+        for inner, outer in permutations([total for total in self._terms if total is not mass], 2):
+            top, image = self._terms[inner], _without(self._terms[outer], weight)
+            if image is not None and (top is ONE or top.op is Op.APPLY):
+                scope = self._book.scope.assume(x > 0, top > 0)
+                curve = scope.normal(replaced(image, {weight: top / x}))
+                if self._index not in curve.free and x in curve.free:
+                    yield mass, inner, outer, term_of(curve)
 
     def _total_of(self, like: Term, term: Term) -> Term:
         """The total with these terms that a fact mentions, or else `ONE`."""
@@ -112,7 +165,7 @@ class _Totals:
                 return part
         return ONE
 
-    def add_jensen(self) -> Work[None]:
+    def _add_jensen(self) -> Work[None]:
         """A convex curve lies above its tangent at the average, and a concave one below."""
         book = self._book
         x = fresh("x", Sort.REAL, book.scope.variables | book.task.claim.free)

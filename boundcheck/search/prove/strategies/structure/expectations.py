@@ -7,10 +7,11 @@ from typing import Final
 from boundcheck.kernel.proofs import Cases, Evident, Proof, Without
 from boundcheck.kernel.rules import RULES
 from boundcheck.logic.binders import OUTCOME
-from boundcheck.logic.formulas import disjuncts, negate
+from boundcheck.logic.formulas import conjuncts, disjuncts, negate
 from boundcheck.logic.polynomials import ZERO as NOTHING
 from boundcheck.logic.terms import (
     BINDERS,
+    COMPARISONS,
     CONNECTIVES,
     ONE,
     TRUE,
@@ -173,6 +174,12 @@ def _split(task: Task, conditions: Sequence[Term]) -> Proof:
     if not conditions or task.context.scope.evident(task.claim):
         return task
     condition = conditions[0]
+    compares = all(part.op in COMPARISONS for part in conjuncts(condition))
+    if compares and task.context.assume(condition).scope.evident(negate(task.claim)):
+        # An empty cell. Rounding lets samples into it, and they would discourage the search.
+        return task.context.have(
+            [negate(condition)], task.claim, lambda rest: _split(rest, conditions[1:])
+        )
     either = task.context.rule("either", condition)
     branches = [task.context.assume(case).task(task.claim) for case in disjuncts(either.claim)]
     return Cases(task.claim, either, tuple(_split(branch, conditions[1:]) for branch in branches))

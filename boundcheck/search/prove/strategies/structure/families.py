@@ -14,10 +14,15 @@ from boundcheck.logic.binders import (
     indicator,
     new_index,
     opaque_parts,
+    sup_parts,
+    there_is,
 )
 from boundcheck.logic.finiteness import finite
 from boundcheck.logic.formulas import conjuncts, disjuncts, negate
-from boundcheck.logic.terms import INFINITY, ONE, QUANTIFIERS, ZERO, Op, Term, equal, join, make
+from boundcheck.logic.polynomials import ZERO as NOTHING
+from boundcheck.logic.scope import Scope
+from boundcheck.logic.terms import INFINITY, ONE, ZERO, Op, Term, equal, join, make
+from boundcheck.search.matching import replaced
 from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.strategies.structure.existence import obtained
 from boundcheck.search.prove.strategies.structure.expectations import add_parts
@@ -30,8 +35,10 @@ from boundcheck.search.prove.strategies.structure.notebook import (
     in_numbers,
     termwise_context,
 )
+from boundcheck.search.prove.strategies.structure.termwise import linear_in
 
 _STEPS: Final = 300
+_INEQUALITIES: Final = (Op.LT, Op.LE, Op.GE, Op.GT)
 
 
 def add_facts(book: Notebook) -> Work[bool]:
@@ -155,10 +162,9 @@ def _add_union_bound(book: Notebook, probability: Term) -> Work[None]:
     """If some event occurs, then the number that do is at least 1."""
     _, distribution, body = probability.args
     event = body.args[0]
-    stated = negate(event.args[0]) if event.op is Op.NOT else event
-    if stated.op not in QUANTIFIERS or (ends := finite_range(stated)) is None:
+    occurs, some = _as_union(event, book.scope)
+    if some.op is not Op.EXISTS or (ends := finite_range(some)) is None:
         return
-    some = stated if stated.op is Op.EXISTS else negate(stated)
     index = some.args[0]
     inside = book.scope.without(book.scope.facts).assume(in_range(index, *ends))
     member = join(Op.AND, [part for part in conjuncts(some.args[1]) if not inside.evident(part)])
@@ -166,8 +172,7 @@ def _add_union_bound(book: Notebook, probability: Term) -> Work[None]:
     if not _is_random_sum(count) or not (yield from _add_linearity(book, distribution, count)):
         return
     context, mean = termwise_context(book.context), make(Op.EXPECT, OUTCOME, distribution, count)
-    occurs = event if some is stated else negate(event)
-    constant, sign = (ZERO, ONE) if some is stated else (-ONE, -ONE)
+    constant, sign = (ZERO, ONE) if occurs is event else (-ONE, -ONE)
     args = OUTCOME, constant, sign, probability, -ONE, mean
     *are_finite, surely = RULES["means_at_most"](*args).conditions
 
@@ -175,8 +180,9 @@ def _add_union_bound(book: Notebook, probability: Term) -> Work[None]:
         inner = case.context
         if not inner.scope.evident(occurs):
             return Have(case.claim, (_nonnegative(inner, count),), Evident(case.claim))
+        exists = _one_occurs(inner, occurs, some)
         at_least_one = obtained(
-            inner, Evident(some), count >= 1, some, lambda task: _one_term(task, count)
+            inner, exists, count >= 1, some, lambda task: _one_term(task, count)
         )
         return Have(case.claim, (at_least_one,), Evident(case.claim))
 
@@ -184,6 +190,39 @@ def _add_union_bound(book: Notebook, probability: Term) -> Work[None]:
     proof = _everywhere(context, surely, lambda task: task.cases(either, then=counted))
     given = (*map(Evident, are_finite), proof)
     yield from book.establish(by_rule("means_at_most", *args, given=given), _STEPS)
+
+
+def _as_union(event: Term, scope: Scope) -> tuple[Term, Term]:
+    """The event or its complement, and if it implies that one of a family occurs, that claim."""
+    stated = negate(event.args[0]) if event.op is Op.NOT else event
+    if stated.op is Op.FORALL:
+        return negate(event), negate(stated)
+    if stated.op not in _INEQUALITIES or (maximum := _maximum_in(stated)) is None:
+        return event, stated
+    slope = linear_in(scope.difference(stated), [maximum]).weights.get(maximum, NOTHING)
+    occurs = negate(event) if scope.range(slope).positive else event
+    index, guard, value = sup_parts(maximum)
+    minimum = {-maximum: value.args[0]} if value.op is Op.NEG else {}
+    return occurs, there_is(index, guard, replaced(occurs, {maximum: value} | minimum))
+
+
+def _maximum_in(event: Term) -> Term | None:
+    """One over a finite range, whose variable has no other meaning in the event."""
+    maxima = (part for part in opaque_parts(event) if part.op is Op.SUP and finite_range(part))
+    return next((each for each in maxima if each.args[0] not in event.free), None)
+
+
+def _one_occurs(context: Context, occurs: Term, some: Term) -> Proof:
+    """The event says so, or else what holds of its maximum holds of one of the terms."""
+    if (maximum := _maximum_in(occurs)) is None:
+        return Evident(some)
+    attained = context.rule("sup_attained", maximum)
+
+    def at_that_term(task: Task) -> Proof:
+        (place,) = task.claim.free - attained.claim.free - some.free - context.scope.variables
+        return _implication(task, lambda inner: inner.context.rule("example", some, place))
+
+    return obtained(context, attained, some, attained.claim, at_that_term)
 
 
 def _nonnegative(context: Context, total: Term) -> Proof:

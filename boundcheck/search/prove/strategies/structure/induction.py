@@ -14,7 +14,7 @@ from boundcheck.logic.binders import (
 )
 from boundcheck.logic.polynomials import fraction
 from boundcheck.logic.terms import Op, Sort, Term, number, substitute, variable, variables_of
-from boundcheck.search.prove.context import Task
+from boundcheck.search.prove.context import Context, Task
 from boundcheck.search.prove.strategies.structure.notebook import INDUCTION, by_rule, for_arbitrary
 from boundcheck.search.prove.tree import Enough, Move, Moves
 
@@ -37,28 +37,38 @@ def universal(task: Task) -> Moves:
 
 def as_advised(task: Task) -> Iterator[Proof]:
     if (advice := task.context.induction) is not None:
-        yield from _up_to(task, variable(advice.name, Sort.INT), advice.first)
+        yield from _on(task, variable(advice.name, Sort.INT), advice.first)
 
 
 def unadvised(task: Task) -> Iterator[Proof]:
     """Try the one integer that the claim's sums and sequences depend on."""
     names = [n for n in variables_of(*opaque_parts(task.claim)) if n.sort is Sort.INT]
     if len(names) == 1 and task.context.induction is None:
-        yield from _up_to(task, names[0], None)
+        yield from _on(task, names[0], None)
 
 
-def _up_to(task: Task, name: Term, first: Term | None) -> Iterator[Proof]:
-    """Prove the claim for each value up to this variable's, so that its facts stay in force."""
-    context, scope = task.context, task.context.scope
-    if name not in task.claim.free or INDUCTION in context.spent:
+def least(task: Task, name: Term) -> Term | None:
+    """The least value that the facts evidently allow an integer."""
+    scope = task.context.scope
+    low = scope.range(scope.normal(name)).low
+    return None if low is None else whole(Op.CEIL, number(fraction(low)))
+
+
+def up_to(task: Task, statement: Term, name: Term, first: Term) -> Term:
+    """The statement for each value up to this variable's, so that its facts stay in force."""
+    index = new_index(statement, first, *task.context.scope.variables, stem="m")
+    return for_all(index, in_range(index, first, name), substitute(statement, {name: index}))
+
+
+def at_last(context: Context, general: Proof, last: Term) -> Proof:
+    instance = by_rule("instance", general.claim, last, given=(general,))
+    return by_rule("detach", instance.claim, given=(instance, context.task(instance.claim.args[0])))
+
+
+def _on(task: Task, name: Term, first: Term | None) -> Iterator[Proof]:
+    if name not in task.claim.free or INDUCTION in task.context.spent:
         return
-    if first is None:
-        if (low := scope.range(scope.normal(name)).low) is None:
-            return
-        first = whole(Op.CEIL, number(fraction(low)))
-    index = new_index(task.claim, first, *scope.variables, stem="m")
-    general = for_all(index, in_range(index, first, name), substitute(task.claim, {name: index}))
-    inner = context.assume(spent=[INDUCTION])
-    at_last = by_rule("instance", general, name, given=(inner.rule("induction", general, first),))
-    guard = inner.task(at_last.claim.args[0])
-    yield by_rule("detach", at_last.claim, given=(at_last, guard))
+    if (first := least(task, name) if first is None else first) is not None:
+        inner = task.context.assume(spent=[INDUCTION])
+        general = up_to(task, task.claim, name, first)
+        yield at_last(inner, inner.rule("induction", general, first), name)

@@ -21,6 +21,7 @@ Plans: TypeAlias = Iterator[Proof | None]
 
 # Among what a context has spent, these mark methods that are not to be tried again below it.
 INDUCTION: Final = variable("<induction>")
+CHAINS: Final = variable("<chains>")
 SUMS_IN_FACTS: Final = variable("<sums in facts>")
 
 _STEPS_A_PAUSE: Final = 4

@@ -21,23 +21,27 @@ from boundcheck.logic.terms import (
     substitute,
     subterms,
 )
-from boundcheck.search.matching import matches, tidy
+from boundcheck.search.matching import matches, replaced, tidy
 from boundcheck.search.prove.strategies.structure.closed_forms import (
     antidifferences,
+    antiquotient,
     by_varying_part,
     guessed_by_sympy,
+    integral,
 )
 from boundcheck.search.prove.strategies.structure.notebook import (
     SUMS_IN_FACTS,
     Notebook,
     Work,
     in_numbers,
+    termwise_context,
 )
 from boundcheck.search.prove.writing import term_of
 
 _MOST_WRITTEN_OUT: Final = 12  # terms
 _MOST_SUMS: Final = 10
 _MOST_PIECES: Final = 8  # into which linearity may split a sum
+_STEPS_FOR_AN_AREA: Final = 200
 _MINUS_ONE: Final = number(-1)
 
 
@@ -112,6 +116,29 @@ def _pieces_of(total: Term, book: Notebook) -> Iterable[Term]:
     return by_varying_part(book.scope.normal(body_at(total, book.index)), book.index)
 
 
+def grow_with_their_bound(book: Notebook) -> bool:
+    """Whether the claim has only sums of powers, and the rest of it depends on where they end."""
+    parts, k, facts = opaque_parts(book.task.claim), book.index, Facts(book)
+    if not parts or not all(map(_is_plain_sum, parts)):
+        return False
+    rest = replaced(book.task.claim, dict.fromkeys(parts, ZERO))
+    return all(
+        not rest.free.isdisjoint(part.args[2].free)
+        and integral(body_at(part, k), k, facts.inside(part)) is not None
+        for part in parts
+    )
+
+
+def _is_plain_sum(part: Term) -> bool:
+    return part.op is Op.SUM and part.args[2] is not INFINITY and is_scalar(part.args[3])
+
+
+def add_integrals(book: Notebook) -> Work[None]:
+    """Bound the sums of powers that are in sight from both sides."""
+    for part in filter(_is_plain_sum, book.parts(widely=False)[:_MOST_SUMS]):
+        yield from Facts(book).compare_with_integral(part)
+
+
 def add_rare_closed_forms(book: Notebook) -> Work[None]:
     """The last resort, since SymPy is slow to load."""
     for part in opaque_parts(book.task.claim):
@@ -156,9 +183,9 @@ class Facts:
         elif not (yield from self._closed_form(total)):
             is_respelt = yield from self._linearity(total)
             if self._with_signs and not is_respelt:
-                yield from self._sign(total)
+                yield from self.sign(total)
 
-    def _sign(self, total: Term) -> Work[None]:
+    def sign(self, total: Term) -> Work[None]:
         book, k, (_, first, last, _) = self._book, self._k, total.args
         is_positive = last is not INFINITY and self.inside(total).evident(body_at(total, k) > 0)
         if is_positive and book.scope.evident(first <= last):
@@ -170,6 +197,20 @@ class Facts:
         if pairs[1].args[2] is INFINITY:
             return (yield from self._book.try_rule("series_at_most", self._k, tail, scale, *pairs))
         return (yield from self._book.try_rule("sums_at_most", self._k, ZERO, *pairs))
+
+    def compare_with_integral(self, total: Term) -> Work[None]:
+        """A monotone term lies between the areas on its two sides. The first is kept as it is."""
+        book, k, first = self._book, self._k, total.args[1]
+        found = integral(body_at(total, k), k, self.inside(total))
+        if found is None or not book.is_new("integral", total):
+            return
+        area, falls = found
+        start = substitute(area, {k: first}) - body_at(total, first)
+        behind = make(Op.IF, k <= first, start, substitute(area, {k: k - 1}))
+        upper, lower = (behind, area) if falls else (area, behind)
+        for potential, sign in ((upper, ONE), (-lower, _MINUS_ONE)):
+            rule = termwise_context(book.context).rule("sums_at_most", k, potential, sign, total)
+            yield from book.establish(rule, _STEPS_FOR_AN_AREA)
 
     def ask_sympy(self, total: Term) -> Work[None]:
         if total.op is Op.SUM and self._book.is_new("closed form", total):
@@ -258,6 +299,8 @@ class Facts:
             quotients = [part for part in (factor, *factor.args) if part.op is Op.DIV]
             for top, bottom in (quotient.args for quotient in quotients):
                 yield from (bottom, 1 / top, 1 / (bottom - 1))[: 3 if is_scalar(factor) else 2]
+            if (potential := antiquotient(factor, k, scope)) is not None:
+                yield potential
 
     def _split(self, total: Term, middle: Term) -> Work[None]:
         if total.args[2] is not INFINITY and self._book.scope.evident(middle > total.args[2]):

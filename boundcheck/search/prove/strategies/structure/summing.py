@@ -28,7 +28,7 @@ def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
     facts, k, before = Facts(book, with_signs=False), book.index, len(book.lemmas)
     for total in [each for each in sums if each not in book.pieces][:_MOST_SUMS]:
         scope = facts.inside(total)
-        for comparison in list(_about_terms(total, k, scope))[:_MOST_FACTS]:
+        for comparison in list(about_terms(total, k, scope))[:_MOST_FACTS]:
             potential, weights = telescoped(-scope.difference(comparison), k, scope)
             pieces = {facts.like(total, part): term_of(weight) for part, weight in weights.items()}
             pairs = [each for piece, weight in pieces.items() for each in (weight, piece)]
@@ -42,7 +42,7 @@ def add_facts(book: Notebook, *, widely: bool) -> Work[None]:
         yield from instances.add_round(book, widely=False)
 
 
-def _about_terms(total: Term, k: Term, scope: Scope) -> Iterator[Term]:
+def about_terms(total: Term, k: Term, scope: Scope) -> Iterator[Term]:
     """What the universal facts say of the parts that the sum's k-th term is made of."""
     term = body_at(total, k)
     seeds = [part for part in opaque_parts(term) if k in part.free]

@@ -11,17 +11,20 @@ from boundcheck.logic.polynomials import Poly, power_product
 from boundcheck.logic.scope import Scope
 from boundcheck.logic.terms import INFINITY, QUANTIFIERS, ZERO, Op, Sort, Term, make, subterms
 from boundcheck.search.matching import replaced
+from boundcheck.search.prove.algebra import solve, varying_atoms
 from boundcheck.search.prove.context import Task
 from boundcheck.search.prove.strategies.structure.notebook import (
     INDUCTION,
     SUMS_IN_FACTS,
     Plans,
+    attempt,
     in_numbers,
     termwise_context,
 )
 from boundcheck.search.prove.writing import term_of, term_of_atom
 
 _MOST_KNOWN_TOTALS: Final = 2
+_STEPS_TO_SOLVE: Final = 100
 _ENDINGS: Final = {Op.EQ: "equal", Op.LT: "below", Op.GT: "below"}
 
 
@@ -36,7 +39,7 @@ class _Linear(NamedTuple):
         return [each for part, weight in self.weights.items() for each in (term_of(weight), part)]
 
 
-def _linear_in(poly: Poly, parts: Sequence[Term]) -> _Linear:
+def linear_in(poly: Poly, parts: Sequence[Term]) -> _Linear:
     weights: dict[Term, Poly] = {}
     bound = NOTHING
     for monomial, c in poly.terms.items():
@@ -50,7 +53,7 @@ def _linear_in(poly: Poly, parts: Sequence[Term]) -> _Linear:
 
 
 def is_linear(task: Task, parts: Sequence[Term]) -> bool:
-    linear = _linear_in(task.poly, parts)
+    linear = linear_in(task.poly, parts)
     coefficients = map(term_of, (linear.bound, *linear.weights.values()))
     return set(parts).isdisjoint(opaque_parts(*coefficients))
 
@@ -73,7 +76,7 @@ def plans(task: Task) -> Plans:
         if part.op in (Op.SUM, Op.EXPECT, Op.SUP):
             families.setdefault(family(part, context.scope), []).append(part)
     for parts in families.values():
-        linear = _linear_in(task.poly, parts)
+        linear = linear_in(task.poly, parts)
         yield from _without_weight(task, linear)
         for name, args in _rules(task, linear) if linear.weights else ():
             lemma = termwise_context(context).rule(name, *args)
@@ -81,7 +84,7 @@ def plans(task: Task) -> Plans:
             yield Have(claim, (lemma,), rest)
         is_shared = linear.weights and linear.bound and task.is_inequality
         if is_shared and SUMS_IN_FACTS not in context.spent:
-            yield from islice(_against_known_totals(task, linear), _MOST_KNOWN_TOTALS)
+            yield from islice(against_known_totals(task, linear), _MOST_KNOWN_TOTALS)
     if claim.op is Op.EQ and any(_needs_two_sides(parts[0]) for parts in families.values()):
         yield context.rule("antisymmetry", *claim.args)
 
@@ -99,6 +102,21 @@ def _without_weight(task: Task, linear: _Linear) -> Iterator[Proof]:
             yield Have(claim, (lemma,), in_numbers(context.assume(lemma.claim), claim))
 
 
+def isolated(task: Task) -> Plans:
+    """Solve for the claim's one sum or mean, where it stands under a logarithm or a power."""
+    claim, context = task.claim, task.context
+    totals = [part for part in opaque_parts(claim) if part.op in (Op.SUM, Op.EXPECT)]
+    if len(totals) != 1 or claim.op not in (Op.LE, Op.GE) or is_linear(task, totals):
+        return
+    base = next((each for each in varying_atoms(task.poly) if each.term is totals[0]), None)
+    if base is None or (edge := solve(context.scope, task.poly, base)) is None:
+        return
+    for bare in (totals[0] <= term_of(edge), totals[0] >= term_of(edge)):
+        rest = yield from attempt(context, in_numbers(context.assume(bare), claim), _STEPS_TO_SOLVE)
+        if rest.proof is not None:
+            yield Have(claim, (context.task(bare),), rest.proof)
+
+
 def for_a_probability(task: Task) -> Iterator[Proof]:
     """A claim that holds because one probability lies between 0 and 1."""
     claim, context, parts = task.claim, task.context, opaque_parts(task.claim)
@@ -107,13 +125,13 @@ def for_a_probability(task: Task) -> Iterator[Proof]:
     if parts[0].op is Op.EXPECT and (body := parts[0].args[2]).op is Op.IF:
         values = [value for value in body.args[1:] if value.op is Op.NUMBER]
         at_both = [context.scope.evident(replaced(claim, {parts[0]: value})) for value in values]
-        linear = _linear_in(task.poly, parts)
+        linear = linear_in(task.poly, parts)
         if at_both == [True, True] and linear.weights:
             lemma = context.rule("means_at_most", OUTCOME, term_of(linear.bound), *linear.pairs)
             yield Have(claim, (lemma,), context.assume(lemma.claim, spent=[claim]).task(claim))
 
 
-def _against_known_totals(task: Task, linear: _Linear) -> Iterator[Proof]:
+def against_known_totals(task: Task, linear: _Linear) -> Iterator[Proof]:
     """Share out the bound like the terms of a sum or a mean whose size is given.
 
     This bounds a weighted average, and gives Markov's inequality for a known moment.
