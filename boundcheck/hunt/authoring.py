@@ -166,17 +166,17 @@ class _Author:
         uses = [
             self._plan(rng.choice(earlier[-2:])) for _ in range(rng.randint(1, 2) if earlier else 0)
         ]
-        uses += uses[:1] * self._chance(0.2)
         wanted = [
             self._imitated(use, premise.formula)
             for use in uses
             for premise in use.lemma.premises
-            if self._chance(0.3 if premise.may_fail else 0.8)
+            if self._chance(0.3 if premise.may_fail else 0.7)
         ]
         for formula in wanted if uses else [self._formula() for _ in range(rng.randint(0, 2))]:
             if self._admits(formula):
                 lemma.lines.append((f"assume {formula}", []))
                 self._premise(Premise(formula, formula))
+        uses += uses[:1] * self._chance(0.3)
         moves: list[Callable[[], None]] = [partial(self._use, use) for use in uses]
         moves += rng.choices([self._cite, self._step, self._order], [4, 3, 1], k=rng.randint(1, 2))
         rng.shuffle(moves)
@@ -234,7 +234,12 @@ class _Author:
 
     def _cite(self) -> None:
         each = self._each()
-        formula = self._statement() if self._chance(0.4) else self._formula(each.name)
+        formula = self._statement() if self._chance(0.3) else self._formula(each.name)
+        if "f" in self.lemma.variables and self._chance(0.5):  # a function may drop the quotient
+            quotient = Node(the.OVER, (_number(1), self.term(0)))
+            formula = Node(the.AT_MOST, (Node(the.CALL, (quotient,), "f"), self.term(0)))
+        elif self.lemma.premises and self._chance(0.3):  # an event that would meet a premise
+            each, formula = Each(), self.lemma.premises[-1].formula
         if not self._admits(test := each.every(formula)):
             return
         price = self._price(each) if self._chance(0.65) else None

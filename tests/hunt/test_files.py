@@ -13,6 +13,7 @@ from boundcheck.hunt.files import FileHunt
 from boundcheck.language import budgets, read_text
 
 DEMANDS, SPENT = steps._demands, budgets._spent
+HUNT = FileHunt(seed=0, effort=0.5)
 
 
 def test_each_file_is_read_and_has_the_steps_of_its_model():
@@ -26,7 +27,7 @@ def test_each_file_is_read_and_has_the_steps_of_its_model():
 
 
 def test_no_wrong_verdict_and_no_crash():
-    outcomes = [*map(FileHunt(seed=0).run, range(2, 6))]
+    outcomes = [*map(HUNT.run, range(4, 10))]
     assert [fault for _, fault in outcomes if fault] == []
     counts = sum((more for more, _ in outcomes), Counter())
     assert counts["proofs confirmed"] > 10
@@ -49,13 +50,13 @@ def use_without(words):
 def test_it_notices_a_checker_that_forgets(monkeypatch, request, owner, name, faulty):
     request.addfinalizer(budgets._with_events.cache_clear)
     monkeypatch.setattr(owner, name, faulty)
-    faults = (outcome.fault for outcome in map(FileHunt(seed=0).run, range(100)))
+    faults = (outcome.fault for outcome in map(HUNT.run, range(8, 200)))
     fault = next(filter(None, faults))
     assert fault.kind.startswith("WrongVerdict")
     assert "is proved, but it fails at" in fault.problem
 
 
 def test_the_command_tries_files():
-    result = CliRunner().invoke(main, ["--files", "1", "--first", "5", "--patience", "30"])
+    result = CliRunner().invoke(main, ["--files", "1", "--first", "13", "--patience", "30"])
     assert result.exit_code == 0
     assert result.stdout.startswith("files: 1, faults: 0")
