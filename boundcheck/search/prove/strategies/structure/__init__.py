@@ -113,8 +113,7 @@ def _plans(task: Task) -> Plans:
         yield from sum_facts.add_facts(book, widely=False, with_signs=False)
         yield from instances.add_round(book, widely=False)
         yield book.in_numbers()
-    if sum_facts.grow_with_their_bound(book):
-        yield from sum_facts.add_integrals(book)
+    if sum_facts.grow_with_their_bound(book) and (yield from sum_facts.add_integrals(book)):
         yield book.in_numbers()
     yield from _with_finite_means(book, Op.FINITE)
     if (yield from families.add_facts(book)):
@@ -153,8 +152,8 @@ def _plans(task: Task) -> Plans:
         yield from instances.add_round(book, widely=False)
         yield from summing.add_facts(book, widely=True)
         yield book.in_numbers()
-    yield from sum_facts.add_integrals(book)
-    yield book.in_numbers()
+    if (yield from sum_facts.add_integrals(book)):
+        yield book.in_numbers()
     if not unrolls_first:
         yield from unrolling.plans(task)
     yield from induction.unadvised(task)

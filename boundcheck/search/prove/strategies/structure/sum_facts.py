@@ -133,10 +133,12 @@ def _is_plain_sum(part: Term) -> bool:
     return part.op is Op.SUM and part.args[2] is not INFINITY and is_scalar(part.args[3])
 
 
-def add_integrals(book: Notebook) -> Work[None]:
+def add_integrals(book: Notebook) -> Work[bool]:
     """Bound the sums of powers that are in sight from both sides."""
+    before = len(book.lemmas)
     for part in filter(_is_plain_sum, book.parts(widely=False)[:_MOST_SUMS]):
         yield from Facts(book).compare_with_integral(part)
+    return len(book.lemmas) > before
 
 
 def add_rare_closed_forms(book: Notebook) -> Work[None]:
