@@ -160,7 +160,9 @@ class Each(NamedTuple):
     def scopes(self, scope: Scope) -> list[Scope]:
         if (last := floor(self.last(scope))) > _LONGEST_RANGE:
             raise Inconclusive
-        every = [{**scope, self.name: partial(Fraction, k)} for k in range(1, last + 1)]
+        every: list[Scope] = [
+            {**scope, self.name: partial(Fraction, k)} for k in range(1, last + 1)
+        ]
         return [inner for inner in every if self.where is None or self.where(inner)]
 
     def every(self, test: Test) -> Test:

@@ -50,7 +50,7 @@ def use_without(words):
 def test_it_notices_a_checker_that_forgets(monkeypatch, request, owner, name, faulty):
     request.addfinalizer(budgets._with_events.cache_clear)
     monkeypatch.setattr(owner, name, faulty)
-    faults = (outcome.fault for outcome in map(HUNT.run, range(8, 200)))
+    faults = (outcome.fault for outcome in map(HUNT.run, range(4, 200)))
     fault = next(filter(None, faults))
     assert fault.kind.startswith("WrongVerdict")
     assert "is proved, but it fails at" in fault.problem
