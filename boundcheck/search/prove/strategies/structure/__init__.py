@@ -154,7 +154,7 @@ def _plans(task: Task) -> Plans:
         yield book.in_numbers()
     if (yield from sum_facts.add_integrals(book)):
         yield book.in_numbers()
-    if not unrolls_first:
+    if not unrolls_first and not unrolling.is_termwise(task):
         yield from unrolling.plans(task)
     yield from induction.unadvised(task)
     yield from sum_facts.add_rare_closed_forms(book)

@@ -44,7 +44,7 @@ from boundcheck.search.prove.strategies.structure.notebook import (
 )
 from boundcheck.search.prove.strategies.structure.sum_facts import Facts
 from boundcheck.search.prove.strategies.structure.summing import about_terms
-from boundcheck.search.prove.strategies.structure.termwise import family, linear_in
+from boundcheck.search.prove.strategies.structure.termwise import family, is_linear, linear_in
 from boundcheck.search.prove.writing import term_of
 
 _MOST_STATEMENTS: Final = 3
@@ -60,6 +60,12 @@ def is_likeliest(task: Task) -> bool:
     values = (part for part in opaque_parts(task.claim) if part.op is Op.APPLY)
     has_last_value = any(not value.free.isdisjoint(totals[0].args[2].free) for value in values)
     return len(kinds) > 1 or has_last_value or next(_statements(task)) is not task.claim
+
+
+def is_termwise(task: Task) -> bool:
+    """Whether the claim only weighs sums against each other, so that induction adds nothing."""
+    sums = [total for total in _totals(task.claim) if total.op is Op.SUM]
+    return _suits(task) and not linear_in(task.poly, sums).bound and is_linear(task, sums)
 
 
 def _suits(task: Task) -> bool:
