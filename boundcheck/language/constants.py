@@ -82,6 +82,7 @@ def _link(
         )
         inner.names["<logs>"] = inner.abbreviation(combined(lambda t: t**power, logarithms), span)
     formula = inner.statement(node)
+    _refuse_other_scopes(node, clauses, inner)
     if constant not in formula.term.free and clauses.name is not None:
         raise error(span, f"this claim does not mention `{clauses.name.name}`")
     if clauses.regime:
@@ -101,6 +102,26 @@ def _link(
     )
     link = namespace.link(whole, part, formula)
     return replace(link, statement=_with_clauses(link.statement, clauses, namespace), hidden=hidden)
+
+
+def _refuse_other_scopes(claim: Node, clauses: Clauses, namespace: Namespace) -> None:
+    """The clauses stand outside the claim's quantifiers, though they may seem to stand inside."""
+    regime = [(node, namespace.meaning(node).term) for node in clauses.regime]
+    for node, term in regime:
+        if OUTCOME in term.free and OUTCOME in namespace.meaning(claim).term.free:
+            message = "it is ambiguous whether this regime holds at every outcome, or picks some"
+            hint = "write `when surely(G)`, or `exists constant c: G implies F`"
+            raise error(namespace.span(node), message, hint)
+    others = [(node, namespace.term(node).term) for node in (*clauses.hiding, *clauses.depends)]
+    while isinstance(claim, Binder) and claim.word == "forall":
+        for bound in claim.bounds:
+            outer = namespace.names.get(bound.name.name)
+            for node, term in (*regime, *others):
+                if isinstance(outer, Variable) and outer.term in term.free:
+                    message = f"it is ambiguous which `{bound.name.name}` is meant here"
+                    hint = "a clause stands outside the `forall`, so rename the bound variable"
+                    raise error(namespace.span(node), message, hint)
+        claim = claim.body
 
 
 def _with_clauses(statement: str, clauses: Clauses, namespace: Namespace) -> str:

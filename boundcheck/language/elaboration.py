@@ -319,7 +319,7 @@ class _Elaboration:
         return event_call(call, self._namespace)
 
     def _argument(self, node: Node, parameter: Term, depth: int) -> Meaning:
-        from boundcheck.language.events import distribution
+        from boundcheck.language.events import distribution, refuse_statements
 
         namespace = self._namespace
         if parameter.sort is Sort.DISTRIBUTION:
@@ -330,6 +330,7 @@ class _Elaboration:
             namespace.require_integer(node, arg)
         if parameter.sort in SCALARS:
             return arg
+        refuse_statements(node, [arg], namespace)
         return arg._replace(term=make(Op.LAMBDA, OUTCOME, arg.term))
 
     def _call(self, call: Call, depth: int) -> Meaning:

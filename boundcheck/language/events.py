@@ -42,8 +42,8 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
         if len(call.args) != count:
             raise error(namespace.span(call), f"`{name}` takes one event")
         events = [*map(namespace.formula, call.args)]
-        if build is indicator:
-            _refuse_statements(call, events, namespace)
+        if name not in ("surely", "xor"):  # these two also take statements
+            refuse_statements(call, events, namespace)
         return combined(build, *events)
     word, _, subscript = name.partition("_")
     if word not in ("Pr", "ℙ", "E", "𝔼") or len(call.args) != 1:
@@ -57,7 +57,7 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
     if not any(OUTCOME in each.term.free for each in (value, condition) if each):
         hint = "declare events with `event A`, and random variables with `random X`"
         raise error(namespace.span(call), "nothing here is random", hint)
-    _refuse_statements(call, [value, condition] if condition else [value], namespace)
+    refuse_statements(call, [value, condition] if condition else [value], namespace)
     under = distribution(Name(call.function.start, call.function.end, subscript), namespace)
 
     def mean(term: Term) -> Term:
@@ -77,12 +77,12 @@ def _speaks_of_every_outcome(term: Term) -> bool:
     return any(is_outcome(q.args[0]) or _speaks_of_every_outcome(q.args[1]) for q in quantified)
 
 
-def _refuse_statements(call: Call, events: Iterable[Meaning], namespace: Namespace) -> None:
+def refuse_statements(node: Node, events: Iterable[Meaning], namespace: Namespace) -> None:
     """`A = B` is about every outcome, where an event that they agree is likely to be meant."""
     if any(_speaks_of_every_outcome(event.term) for event in events):
         message = "`=`, `⊆` and `surely` speak of every outcome, and make no event"
         hint = "A and B agree on `not (A ⊕ B)`, and A implies B on `Aᶜ ∪ B`"
-        raise error(namespace.span(call), message, hint)
+        raise error(namespace.span(node), message, hint)
 
 
 def distribution(node: Node, namespace: Namespace) -> Term:

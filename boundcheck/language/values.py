@@ -2,7 +2,7 @@
 
 from boundcheck.language.diagnostics import error
 from boundcheck.language.elaboration import Namespace
-from boundcheck.language.events import distribution
+from boundcheck.language.events import distribution, refuse_statements
 from boundcheck.language.meanings import Meaning, Variable, combined
 from boundcheck.language.syntax import Binder, Call, Name, Node, Table
 from boundcheck.logic.binders import OUTCOME, quantified
@@ -39,7 +39,9 @@ def value_for(target: Variable, node: Node, namespace: Namespace) -> Meaning:
         if OUTCOME in result.term.free and not target.random:
             message = f"`{target.term.name}` is not random, but this is"
             raise error(namespace.span(node), message)
-        names += [OUTCOME] * target.random
+        if target.random:
+            refuse_statements(body, [result], namespace)
+            names.append(OUTCOME)
     return combined(lambda term: _function(names, term, target.term.sort), result)
 
 

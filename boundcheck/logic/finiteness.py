@@ -139,10 +139,18 @@ def as_written(claim: Term) -> Term:
 
 
 def _is_compound(formula: Term) -> bool:
-    """Whether it is made of statements. What holds at every outcome is one, if nothing is bound."""
+    """Whether it is made of statements. Comparisons that hold at every outcome count as one."""
     if formula.op in QUANTIFIERS and is_outcome(formula.args[0]):
-        return any(part.op is not Op.FINITE for part in written_finite(formula))
+        is_bound = any(part.op is not Op.FINITE for part in written_finite(formula))
+        return is_bound or _has_logic_round_a_mean(formula.args[1])
     return formula.op in CONNECTIVES | QUANTIFIERS
+
+
+def _has_logic_round_a_mean(formula: Term) -> bool:
+    """Under anything but `and`, a comparison need not hold, nor its expectations be finite."""
+    if formula.op is Op.AND:
+        return any(map(_has_logic_round_a_mean, formula.args))
+    return _may_be_infinite(formula) and _is_compound(formula)
 
 
 @lru_cache(maxsize=1 << 12)

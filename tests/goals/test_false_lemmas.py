@@ -147,6 +147,13 @@ def test_an_order_on_the_left_is_any_multiple(check_text, claim, verdict):
         ("assume Pr(C ∩ (A ⊆ B)) >= 1/2", "make no event"),
         ("assume E[if not (A = B) then X else 0] >= 1/2", "make no event"),
         ("assume E[X*I(A = B)] >= 1/2", "make no event"),
+        ("show A ∩ B ⊆ (A = B)", "make no event"),
+        ("let p(event F) = Pr(F)\n show p(A = B) >= 1/2", "make no event"),
+        ("show X^2 ≲ X when X >= 2", "or picks some"),
+        ("show exists constant c: X <= c when A", "or picks some"),
+        ("show forall n >= 1: n^2 ≲ n when n >= 10", "which `n` is meant"),
+        ("show forall n >= 2: n*ln(n) <= Õ(n) hiding ln(n)", "which `n` is meant"),
+        ("show exists constant c: forall n: n <= c depending on n", "which `n` is meant"),
         ('cite "a tail bound" with probability 1/2: X <= n', "over the outcomes"),
         ("show with probability 1/2: X ≲ n", "over the outcomes"),
         ("assume forall x, y > 0: f(x) <= f(x + y)", "whether `x` has this range"),
@@ -168,6 +175,8 @@ def test_what_could_be_read_two_ways_is_refused(check_text, line, message):
         "show forall int i, j where i < j: i + 1 <= j",
         "show forall int k >= 1, real x >= 1: k*x >= 1",
         'cite "a source" with probability 1/2: surely(X <= 1)\n show main with probability 1/2',
+        "show X ≲ 1 when surely(X <= 2)",
+        "show E[X] ≲ 1 when X <= 2",
         "show main with probability 1: E[X] <= E[X] + 1",
     ],
 )
@@ -292,3 +301,31 @@ def test_an_event_taken_over_is_quoted_rightly_where_a_let_is_shadowed(lets, eve
         """
     )
     assert steps_of(document.lemma("a"), document)[0][0].statement == statement
+
+
+def test_a_statement_is_no_event_for_a_use(check_text):
+    with pytest.raises(InputError, match="make no event"):
+        check_text("lemma b\n event A\n show Pr(A) <= 1\nlemma a\n event B, C\n use b(A = (B = C))")
+
+
+@pytest.mark.parametrize(
+    ("premise", "claim", "is_proved"),
+    [
+        ("t > 0 implies Y <= E[X]", "exists B: E[X] <= B", False),
+        ("forall k from 1 to n: Y <= k*E[X]", "exists B: E[X] <= B", False),
+        ("E[X] <= Y implies Y >= 0", "exists B: E[X] <= B", False),
+        ("not (E[X] <= Y)", "exists B: E[X] <= B", False),
+        ("Y = 0", "surely(exists B: E[X] + Y <= B)", False),
+        ("0 <= Y <= E[X]", "exists B: E[X] <= B", True),
+        ("t > 0, t > 0 implies surely(Y <= E[X])", "exists B: E[X] <= B", True),
+        ("t > 0", "X >= E[X] + t implies X > E[X]", True),
+    ],
+)
+def test_a_pointwise_statement_says_no_more_is_finite_than_another(
+    check_text, premise, claim, is_proved
+):
+    results = check_text(
+        f"lemma a\n random X, Y\n real t\n int n\n assume {premise}\n show {claim}",
+        timeout=30 if is_proved else 0.5,
+    )
+    assert (last_verdict(results) == "proved") == is_proved
