@@ -82,7 +82,7 @@ class _Worker:
         if module not in self._modules:
             self._modules.add(module)
             self._loading += 1
-            self.ask(_LOAD, (module,), _START_SECONDS)
+            self.ask(_LOAD, (module, module == SEARCH), _START_SECONDS)
 
     def wait_until_loaded(self) -> None:
         try:

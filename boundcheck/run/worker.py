@@ -22,7 +22,8 @@ _MEGABYTE: Final = 2**20
 _DATA_LIMIT: Final = 420 * _MEGABYTE  # with the libraries' code, this stays under 500 MB
 _RETIRE_AT: Final = 280 * _MEGABYTE
 _RETIRE_AFTER_CALLS: Final = 500  # where memory cannot be measured
-_OBJECTS_A_COLLECTION: Final = 500_000
+_OBJECTS_A_COLLECTION: Final = 3_000_000  # the kernel keeps nearly all that it makes
+_OBJECTS_A_COLLECTION_IN_SEARCH: Final = 100_000
 _RECURSION_LIMIT: Final = 5000
 _PR_SET_PDEATHSIG: Final = 1
 
@@ -34,9 +35,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever a library prints must not reach the parent as a message
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     _confine()
-    gc.set_threshold(
-        _OBJECTS_A_COLLECTION
-    )  # a search makes many small objects, and keeps most of them
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     answered, codec = 0, wire.Codec()
     while True:
         value, error_text = _answer(calls.get(), codec)
@@ -44,7 +43,9 @@ def serve() -> None:
         wire.send(replies, pickle.dumps((value, error_text, _is_worn(answered))))
 
 
-def load(module: str) -> None:
+def load(module: str, searches: bool) -> None:
+    if searches:
+        gc.set_threshold(_OBJECTS_A_COLLECTION_IN_SEARCH)
     gc.disable()  # imports make much that lasts, and no garbage worth the time
     import_module(module)
     gc.freeze()
