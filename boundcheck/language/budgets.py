@@ -6,6 +6,7 @@ from functools import lru_cache
 from graphlib import TopologicalSorter
 
 from boundcheck.language.binders import Range, for_each
+from boundcheck.language.constants import Clauses, in_regime
 from boundcheck.language.diagnostics import Diagnostic, error
 from boundcheck.language.document import Chance, Kind, Lemma, Line, Link, Statement, Use
 from boundcheck.language.elaboration import Namespace
@@ -50,11 +51,15 @@ def _spent(lines: Iterable[Line]) -> Meaning:
     return combined(lambda *failures: join(Op.ADD, failures), *parts)
 
 
-def budget_link(probability: Node, above: Iterable[Line], namespace: Namespace) -> Link:
+def budget_link(
+    probability: Node, clauses: Clauses, above: Iterable[Line], namespace: Namespace
+) -> Link:
     """The claim that the events above fail with no more than this budget in all."""
     formula = combined(lambda a, b: a <= b, _spent(above), failure_of(probability, namespace))
     text = f"with probability {namespace.text(probability)}"
-    link = namespace.link(probability, probability, formula)
+    if clauses.regime:
+        text += f" when {', '.join(map(namespace.text, clauses.regime))}"
+    link = namespace.link(probability, probability, in_regime(formula, clauses, namespace))
     return replace(link, statement=text, is_budget=True)
 
 

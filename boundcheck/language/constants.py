@@ -7,9 +7,9 @@ from typing import Final, NamedTuple
 
 from boundcheck.language.binders import bind
 from boundcheck.language.diagnostics import error
-from boundcheck.language.document import Link
+from boundcheck.language.document import Definition, Link
 from boundcheck.language.elaboration import Namespace
-from boundcheck.language.meanings import Variable, combined
+from boundcheck.language.meanings import Meaning, Variable, combined
 from boundcheck.language.syntax import Binder, Call, Chain, Name, Node, Operation
 from boundcheck.logic.binders import OUTCOME
 from boundcheck.logic.goal import Hidden
@@ -41,18 +41,33 @@ def links_up_to_constants(
     return [_link(node, part, clauses, namespace, declared) for part in parts]
 
 
-def _orders(node: Node, namespace: Namespace) -> Iterator[Call]:
+def _parts(node: Node) -> Iterator[Node]:
+    """The node first, and then all that is in it, apart from ranges."""
     pending = [node]
     while pending:
-        match pending.pop():
-            case Call(function=Name(name=name)) as call:
-                if name == "≲" or (name in ORDERS and name not in namespace.names):
-                    yield call
-                pending += call.args
-            case Operation(args=args) | Chain(links=args):
+        yield (part := pending.pop())
+        match part:
+            case Call(args=args) | Operation(args=args) | Chain(links=args):
                 pending += args
             case Binder(body=body):
                 pending.append(body)
+
+
+def _orders(node: Node, namespace: Namespace) -> Iterator[Call]:
+    for call in (part for part in _parts(node) if isinstance(part, Call)):
+        name = call.function.name
+        if name == "≲" or (name in ORDERS and name not in namespace.names):
+            yield call
+
+
+def in_regime(formula: Meaning, clauses: Clauses, namespace: Namespace) -> Meaning:
+    """What is claimed, given that the formula need hold only in the regime."""
+    if not clauses.regime:
+        return formula
+    regime = map(namespace.statement, clauses.regime)
+    return combined(
+        lambda claim, *given: make(Op.IMPLIES, join(Op.AND, given), claim), formula, *regime
+    )
 
 
 def _link(
@@ -85,11 +100,7 @@ def _link(
     _refuse_other_scopes(node, clauses, inner)
     if constant not in formula.term.free and clauses.name is not None:
         raise error(span, f"this claim does not mention `{clauses.name.name}`")
-    if clauses.regime:
-        regime = [namespace.statement(condition) for condition in clauses.regime]
-        formula = combined(
-            lambda claim, *given: make(Op.IMPLIES, join(Op.AND, given), claim), formula, *regime
-        )
+    formula = in_regime(formula, clauses, namespace)
     depends = tuple(_dependency(name, namespace) for name in clauses.depends)
     guess = namespace.term(clauses.guess).term if clauses.guess else None
     if clauses.guess and guess is not None and not guess.free <= {*depends}:
@@ -106,22 +117,25 @@ def _link(
 
 def _refuse_other_scopes(claim: Node, clauses: Clauses, namespace: Namespace) -> None:
     """The clauses stand outside the claim's quantifiers, though they may seem to stand inside."""
-    regime = [(node, namespace.meaning(node).term) for node in clauses.regime]
-    for node, term in regime:
+    for node in clauses.regime:
+        term = namespace.meaning(node).term
         if OUTCOME in term.free and OUTCOME in namespace.meaning(claim).term.free:
             message = "it is ambiguous whether this regime holds at every outcome, or picks some"
             hint = "write `when surely(G)`, or `exists constant c: G implies F`"
             raise error(namespace.span(node), message, hint)
-    others = [(node, namespace.term(node).term) for node in (*clauses.hiding, *clauses.depends)]
-    while isinstance(claim, Binder) and claim.word == "forall":
-        for bound in claim.bounds:
-            outer = namespace.names.get(bound.name.name)
-            for node, term in (*regime, *others):
-                if isinstance(outer, Variable) and outer.term in term.free:
-                    message = f"it is ambiguous which `{bound.name.name}` is meant here"
-                    hint = "a clause stands outside the `forall`, so rename the bound variable"
-                    raise error(namespace.span(node), message, hint)
-        claim = claim.body
+    binders = (part for part in _parts(claim) if isinstance(part, Binder))
+    quantifiers = (each for each in binders if each.word in ("forall", "exists"))
+    for name in (bound.name for each in quantifiers for bound in each.bounds):
+        outer = namespace.names.get(name.name)
+        if not isinstance(outer, Variable | Definition) or outer.parameters:
+            continue
+        inside = namespace.inner()
+        bound = inside.bind(name, Sort.INT)  # an integer may stand wherever a number may
+        for node in (*clauses.regime, *clauses.hiding, *clauses.depends):
+            if bound in inside.meaning(node).term.free:
+                message = f"it is ambiguous which `{name.name}` is meant here"
+                hint = "a clause stands outside the quantifier, so rename the bound variable"
+                raise error(namespace.span(node), message, hint)
 
 
 def _with_clauses(statement: str, clauses: Clauses, namespace: Namespace) -> str:

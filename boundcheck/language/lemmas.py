@@ -316,7 +316,7 @@ def build_statement(
         links[position] = replace(link, formula=term, written=written, consts=consts)
     chance = None
     if line.probability and is_claim:
-        links.append(budget_link(line.probability, above, inner))
+        links.append(budget_link(line.probability, line.clauses, above, inner))
     elif line.probability:
         chance = chance_of(line.probability, ranges, inner)
     if line.terms and not is_claim:

@@ -60,6 +60,9 @@ def parse_bounds(cursor: Cursor, parser: ExpressionParser) -> tuple[Bound, ...]:
         if has_sort := cursor.next.symbol in _SORTS:
             sort = Sort(cursor.take().symbol)
         first, form = cursor.next, cursor.peek(1).symbol
+        if has_sort and sort is Sort.REAL and form == "from":
+            hint = f"for an interval, write `{first.text} ∈ [a, b]`"
+            raise error(cursor.span(first), "`from` runs over integers, and not reals", hint)
         bounds.append(bound())
         if bounds[1:] and not has_sort:
             _refuse_ambiguity(cursor, first, form, bounds[-2], sort)

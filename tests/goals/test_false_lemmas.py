@@ -85,6 +85,28 @@ def test_an_event_does_not_vouch_for_the_sign_of_a_price(check_text):
     assert last_verdict(results) == "unknown"
 
 
+@pytest.mark.parametrize(
+    ("regime", "later", "verdict"),
+    [
+        ("n >= 2", "", "proved"),
+        ("n >= 3/2", "", "refuted"),
+        ("n >= 2", "show with probability 1/2", "refuted"),
+    ],
+)
+def test_a_budget_is_claimed_in_the_regime_of_its_line(check_text, regime, later, verdict):
+    results = check_text(
+        f"""
+        lemma a
+          real x, n
+          assume n >= 1
+          cite "a source" with probability 1 - 1/n: x <= 1
+          show with probability 1/2: x ≲ 1 when {regime}
+          {later}
+        """
+    )
+    assert last_verdict(results) == verdict
+
+
 def test_a_bound_variable_does_not_capture_the_hidden_power(check_text):
     results = check_text("lemma a\n show forall p >= 0: 2^p <= Õ(1) hiding 1")
     assert last_verdict(results) != "proved"
@@ -154,6 +176,11 @@ def test_an_order_on_the_left_is_any_multiple(check_text, claim, verdict):
         ("show forall n >= 1: n^2 ≲ n when n >= 10", "which `n` is meant"),
         ("show forall n >= 2: n*ln(n) <= Õ(n) hiding ln(n)", "which `n` is meant"),
         ("show exists constant c: forall n: n <= c depending on n", "which `n` is meant"),
+        ("let m = 20\n show forall m >= 1: m^2 ≲ m when m <= 10", "which `m` is meant"),
+        ("show exists constant c: c > 1 and forall n: n <= c when n <= 0", "which `n` is meant"),
+        ("show exists constant c: exists n: n^2 + c < 0 when n < n", "which `n` is meant"),
+        ("show forall real x from 0 to 1: x^2 = x", "runs over integers"),
+        ('cite "a source" for each real x from 0 to 1: f(x) <= 1', "runs over integers"),
         ('cite "a tail bound" with probability 1/2: X <= n', "over the outcomes"),
         ("show with probability 1/2: X ≲ n", "over the outcomes"),
         ("assume forall x, y > 0: f(x) <= f(x + y)", "whether `x` has this range"),
@@ -175,6 +202,8 @@ def test_what_could_be_read_two_ways_is_refused(check_text, line, message):
         "show forall int i, j where i < j: i + 1 <= j",
         "show forall int k >= 1, real x >= 1: k*x >= 1",
         'cite "a source" with probability 1/2: surely(X <= 1)\n show main with probability 1/2',
+        "show forall real x > 0, k from 1 to 3: k*x >= x",
+        "real n\n let m = n\n show forall n >= 1: m ≲ n when m <= 2",
         "show X ≲ 1 when surely(X <= 2)",
         "show E[X] ≲ 1 when X <= 2",
         "show main with probability 1: E[X] <= E[X] + 1",
