@@ -26,7 +26,8 @@ class Dependent:
     """A goal of a step in the `document` at this path.
 
     With a `guarded` premise, the goal is instead that the premise still follows from what its
-    source says, which is the premise with the constant as the file has it.
+    source says, which is the premise with the constant as the file has it. For an event, it may
+    also be that its probability is no greater than the source's.
     """
 
     obligation: Obligation
@@ -80,6 +81,11 @@ def dependents_of(
             if premise and parameter in (claim := unmarked(premise.formula)).free:
                 goal, source = obligations[0].goal, substitute(claim, {parameter: written})
                 guard = Obligation(replace(goal, premises=(*goal.premises, source), claim=claim))
+                found.append(Dependent(guard, step, document.path, premise))
+            if premise and parameter in (price := unmarked(premise.price)).free:
+                sure = tuple(unmarked(each.formula) for each in step.premises if not each.may_fail)
+                no_cheaper = price >= substitute(price, {parameter: written})
+                guard = Obligation(Goal(lemma.variables, sure, no_cheaper))
                 found.append(Dependent(guard, step, document.path, premise))
     return found
 

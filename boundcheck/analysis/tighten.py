@@ -169,7 +169,7 @@ class _Search:
             best,
             current_fails=self._failure_at(self._current) is not None,
             unproved=tuple(self._unproved.values()),
-            altered=tuple(each.guarded for each in self._dependents if each.guarded),
+            altered=tuple(dict.fromkeys(each.guarded for each in self._dependents if each.guarded)),
         )
 
     def _failure_at(self, value: Term) -> Failure | None:

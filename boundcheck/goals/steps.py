@@ -25,6 +25,7 @@ from boundcheck.logic.printing import show
 from boundcheck.logic.terms import (
     SCALARS,
     TRUE,
+    ZERO,
     Op,
     Sort,
     Term,
@@ -61,6 +62,7 @@ class Premise:
     consts: frozenset[str] = frozenset()
     may_fail: bool = False  # it is an event, with a probability
     taken_by: StepId | None = None  # the `use` that takes this event over from another lemma
+    price: Term = ZERO  # the probability with which its line's events may fail, in all
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,9 +155,10 @@ def premises_of(lemma: Lemma) -> list[Premise]:
             link.statement,
             link.span,
             line.reason,
-            link.consts,
+            link.consts | line.chance.consts if line.chance else link.consts,
             line.chance is not None,
             takers.get(line.span),
+            line.chance.total if line.chance else ZERO,
         )
         for line in lemma.lines
         if isinstance(line, Statement) and line.kind in _PREMISE_KINDS

@@ -131,6 +131,16 @@ def test_a_premise_on_trust_is_never_strengthened(tighten):
     assert tighten(4, body + "2c*y", set={"c": 1}).proved == "4"
 
 
+def test_a_cited_probability_is_never_raised(tighten, write):
+    body = 'assume y > 0\n cite "source" with probability 1 - c*y: x <= 1\n show with probability '
+    best = tighten(2, body + "1 - y")
+    assert best.proved is None
+    assert [premise.span.line for premise in best.altered] == [5]
+    assert tighten(2, body + "1 - 3y").proved == "3"
+    path = write(f"const c = 2\nlemma a\n real x, y\n {body}1 - y")
+    assert len(boundcheck.check(path, set={"c": 1}, jobs=1).altered) == 1
+
+
 def run(*arguments):
     return CliRunner().invoke(group, ["tighten", *map(str, arguments)])
 
