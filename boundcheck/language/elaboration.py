@@ -263,6 +263,10 @@ class _Elaboration:
             from boundcheck.language.events import same_event
 
             return combined(same_event, *args)
+        if op is Op.NOT:
+            from boundcheck.language.events import refuse_loose_negation
+
+            refuse_loose_negation(nodes[0], args[0], self._namespace)
         for position, (node, arg) in enumerate(zip(nodes, args, strict=True)):
             formula = op in CONNECTIVES or (op is Op.IF and position == 0)
             self._namespace.of_sort(node, arg, formula=formula)

@@ -3,15 +3,15 @@
 An event is a formula about the outcome, and a random variable is a term in it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
 from boundcheck.language.connectives import equivalent, exclusive
-from boundcheck.language.diagnostics import error
+from boundcheck.language.diagnostics import InputError, error
 from boundcheck.language.elaboration import Namespace
 from boundcheck.language.meanings import Meaning, Variable, combined
-from boundcheck.language.syntax import Call, Name, Node
-from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator, is_outcome, opaque_parts
+from boundcheck.language.syntax import Call, Chain, Name, Node, Operation
+from boundcheck.logic.binders import OUTCOME, PROBABILITY, indicator, is_outcome
 from boundcheck.logic.terms import CONNECTIVES, QUANTIFIERS, Op, Sort, Term, make, subterms
 
 
@@ -44,12 +44,14 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
         events = [*map(namespace.formula, call.args)]
         if name not in ("surely", "xor"):  # these two also take statements
             refuse_statements(call, events, namespace)
+        elif name == "surely":
+            refuse_inner_relations(call, [events[0].term], namespace)
         return combined(build, *events)
     word, _, subscript = name.partition("_")
     if word not in ("Pr", "ℙ", "E", "𝔼") or len(call.args) != 1:
         return None
     subject, condition = call.args[0], None
-    if isinstance(subject, Call) and subject.function.name == "given":
+    if isinstance(subject, Call) and subject.function.name == "given" and subject.args[1:]:
         condition = namespace.formula(subject.args[1])
         subject = subject.args[0]
     is_event = word in ("Pr", "ℙ")
@@ -72,17 +74,44 @@ def event_call(call: Call, namespace: Namespace) -> Meaning | None:
     return combined(lambda term: mean(indicator(term) if is_event else term), value)
 
 
-def _speaks_of_every_outcome(term: Term) -> bool:
-    quantified = (part for part in opaque_parts(term) if part.op in QUANTIFIERS)
-    return any(is_outcome(q.args[0]) or _speaks_of_every_outcome(q.args[1]) for q in quantified)
+def _statements(*terms: Term) -> list[Term]:
+    """The parts that speak of every outcome."""
+    return [part for part in subterms(*terms) if part.op is Op.FORALL and is_outcome(part.args[0])]
+
+
+def _no_event(node: Node, namespace: Namespace) -> InputError:
+    message = "`=`, `⊆` and `surely` speak of every outcome, and make no event"
+    hint = "A and B agree on `not (A ⊕ B)`, and A implies B on `Aᶜ ∪ B`"
+    return error(namespace.span(node), message, hint)
 
 
 def refuse_statements(node: Node, events: Iterable[Meaning], namespace: Namespace) -> None:
     """`A = B` is about every outcome, where an event that they agree is likely to be meant."""
-    if any(_speaks_of_every_outcome(event.term) for event in events):
-        message = "`=`, `⊆` and `surely` speak of every outcome, and make no event"
-        hint = "A and B agree on `not (A ⊕ B)`, and A implies B on `Aᶜ ∪ B`"
-        raise error(namespace.span(node), message, hint)
+    if _statements(*(event.term for event in events)):
+        raise _no_event(node, namespace)
+
+
+def refuse_inner_relations(node: Node, terms: Sequence[Term], namespace: Namespace) -> None:
+    """In what is said of one outcome, `A = B` and `A ⊆ B` would seem to be about that one."""
+    for statement in _statements(*terms) if any(OUTCOME in term.free for term in terms) else ():
+        body = statement.args[1]
+        sides = body.args[0].args if body.op is Op.OR and body.args[0].op is Op.AND else ()
+        if body.op is Op.IMPLIES or (len(sides) == 2 and body is equivalent(*sides)):
+            raise _no_event(node, namespace)
+
+
+def refuse_loose_negation(operand: Node, meaning: Meaning, namespace: Namespace) -> None:
+    """`not A ∩ B` and `not A = B` may take the complement of A, or negate the whole."""
+    match operand.links[0] if isinstance(operand, Chain) else operand:
+        case Call(function=Name(name="∩" | "∪" | "∖" | "⊆"), args=(left, _)):
+            pass
+        case Operation(op=Op.EQ, args=(left, _)) if _statements(meaning.term):
+            pass
+        case _:
+            return
+    if left.start == operand.start:  # no brackets enclose the whole
+        message = "it is ambiguous how much of this is negated"
+        raise error(namespace.span(operand), message, "write `Aᶜ`, or put brackets after `not`")
 
 
 def distribution(node: Node, namespace: Namespace) -> Term:
@@ -110,6 +139,7 @@ def at_every_outcome(node: Node, formula: Meaning, namespace: Namespace) -> Mean
         if part.op is Op.EXISTS if is_pointwise else OUTCOME in set(subterms(part)):
             message = "it is ambiguous which part of this holds at every outcome"
             raise error(namespace.span(node), message, "put `surely(...)` round that part")
+    refuse_inner_relations(node, [formula.term], namespace)
     return combined(surely, formula)
 
 

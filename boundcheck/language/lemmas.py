@@ -20,6 +20,7 @@ from boundcheck.language.document import (
     Use,
 )
 from boundcheck.language.elaboration import Namespace
+from boundcheck.language.events import refuse_inner_relations
 from boundcheck.language.limits import within_limits
 from boundcheck.language.lines import (
     Assignment,
@@ -233,7 +234,9 @@ class _Builder:
         if any(part.op is Op.TABLE for part in subterms(*bindings.values())):
             raise error(line.span, "only an `example` can give a table")
         each = [(over.variable, over.guard.term) for over in ranges]
-        if any(OUTCOME in term.free for term in (*bindings.values(), *dict(each).values())):
+        terms = [*bindings.values(), *dict(each).values()]
+        refuse_inner_relations(lemma, terms, namespace)
+        if any(OUTCOME in term.free for term in terms):
             if line.probability or any(declared.random for declared in signature.values()):
                 raise error(line.span, f"a number of lemma `{lemma.name}` cannot be random")
             each.insert(0, (OUTCOME, TRUE))

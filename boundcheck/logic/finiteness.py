@@ -11,6 +11,7 @@ from typing import Final
 
 from boundcheck.logic.binders import is_outcome, is_scalar, sup_parts, supremum
 from boundcheck.logic.domains import literal_value, requirements
+from boundcheck.logic.formulas import conjuncts
 from boundcheck.logic.terms import (
     BINDERS,
     CONNECTIVES,
@@ -93,9 +94,12 @@ def written_finite(*terms: Term) -> list[Term]:
 
 
 def _is_pointwise(condition: Term) -> bool:
-    if condition.op not in (Op.FORALL, Op.IMPLIES):
-        return False
-    return is_outcome(condition.args[0]) or _is_pointwise(condition.args[1])
+    """Whether it is for every outcome, with no guard or range but those that pick outcomes."""
+    heads = []
+    while condition.op in (Op.FORALL, Op.IMPLIES):
+        head, condition = condition.args
+        heads += conjuncts(head)
+    return any(map(is_outcome, heads)) and all(any(map(is_outcome, h.free)) for h in heads)
 
 
 def provided(conditions: Iterable[Term], formula: Term) -> Term:
